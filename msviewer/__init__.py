@@ -1,0 +1,1 @@
+"""Review brain MRI for multiple sclerosis lesions."""

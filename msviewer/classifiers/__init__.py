@@ -1,0 +1,1 @@
+"""The papers' classifiers, as scikit-learn estimators."""

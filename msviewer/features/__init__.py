@@ -1,0 +1,1 @@
+"""Texture and wavelet features, and their per-pixel maps."""

@@ -1,0 +1,1 @@
+"""Enhancing, normalising and reslicing images."""

@@ -1,0 +1,1 @@
+"""Finding the brain and its lesions, and measuring them."""

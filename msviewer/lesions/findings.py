@@ -1,0 +1,100 @@
+"""What was found in one scan, as plain values."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import Literal
+
+import numpy as np
+
+Side = Literal["left", "right", "midline"]
+
+
+class Sequence(StrEnum):
+    """What kind of image a scan is. The models know only the first two."""
+
+    FLAIR = "FLAIR"
+    T2 = "T2"
+    T1 = "T1"
+    CT = "CT"
+    DIFFUSION = "diffusion"
+    OTHER = "other"
+
+
+class Region(IntEnum):
+    """The values of an anatomy map. Everything but `OUTSIDE` is brain."""
+
+    OUTSIDE = 0
+    CEREBRUM = 1  # what lies above the tentorium and is neither of the next two
+    CORTEX = 2
+    VENTRICLES = 3
+    INFRATENTORIAL = 4
+
+
+class Location(StrEnum):
+    PERIVENTRICULAR = "periventricular"
+    JUXTACORTICAL = "juxtacortical"
+    INFRATENTORIAL = "infratentorial"
+    DEEP = "deep"
+
+
+@dataclass(frozen=True, eq=False)
+class Lesion:
+    """One connected region. Millimetres and side are None where the file does not give them.
+
+    Attributes:
+        id: its value in `Findings.labels`.
+        focus: (slice, row, column) of a voxel well inside it, on its largest slice.
+        centre_mm: RAS+ centre of mass.
+        volume_mm3: None also on a lone slice, whose lesions go on beyond it.
+        location: by the McDonald definitions; the first of `touches`, or deep.
+        touches: every McDonald region that it counts for.
+        votes: probability that it is a lesion, by voter (`anfis`, `hmm`, `hybrid`).
+        features: what the voters saw, by name.
+    """
+
+    id: int
+    focus: tuple[int, int, int]
+    centre_mm: tuple[float, float, float] | None
+    volume_mm3: float | None
+    longest_mm: float | None
+    location: Location
+    touches: tuple[Location, ...]
+    side: Side | None
+    votes: Mapping[str, float]
+    features: Mapping[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """The lesions of one `SliceStack`.
+
+    Attributes:
+        labels: (slice, row, column) uint16, 0 or the id of one of `lesions` or `doubtful`.
+        anatomy: (slice, row, column) uint8 of `Region`.
+        lesions: what is counted, numbered from 1.
+        doubtful: proposals that the hybrid turned down or that are under 3 mm, numbered after `lesions`.
+    """
+
+    labels: np.ndarray
+    anatomy: np.ndarray
+    lesions: tuple[Lesion, ...]
+    doubtful: tuple[Lesion, ...]
+
+    @property
+    def mask(self) -> np.ndarray:
+        """`labels` without the doubtful proposals."""
+        return np.where(self.labels <= len(self.lesions), self.labels, 0)
+
+
+@dataclass(frozen=True)
+class Total:
+    count: int
+    volume_mm3: float | None
+
+
+def total(lesions: Iterable[Lesion], location: Location | None = None) -> Total:
+    """Count and volume, of all `lesions` or of those at one location."""
+    volumes = [lesion.volume_mm3 for lesion in lesions if location in (None, lesion.location)]
+    known = [volume for volume in volumes if volume is not None]
+    return Total(len(volumes), sum(known) if len(known) == len(volumes) else None)

@@ -1,0 +1,66 @@
+"""What every model answers. Importing this does not import torch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+from msviewer.lesions.findings import Findings, Sequence
+from msviewer.progress import Progress, no_progress
+from msviewer.scans.stack import SliceStack
+
+LESION, NONE, UNSUPPORTED = "lesion", "none", "unsupported"
+VOTERS = ("anfis", "hmm", "hybrid")
+VOTE_THRESHOLD = 0.5
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The votes on one slice or region.
+
+    Attributes:
+        verdict: `LESION`, `NONE`, `UNSUPPORTED`, or a class name from a multi-class model.
+        votes: probability that a lesion is visible, by voter; or a probability for each class.
+        reason: why it is unsupported, as a sentence.
+        features: what the voters saw, by name; the model's `voters.explain` takes these.
+        spot: (row, column) of the region that a slice's votes are about, where they are about one.
+    """
+
+    verdict: str
+    votes: Mapping[str, float] = field(default_factory=dict)
+    reason: str | None = None
+    features: Mapping[str, float] = field(default_factory=dict)
+    spot: tuple[int, int] | None = None
+
+
+class Reading(Protocol):
+    """One model's view of one stack. Slices may be asked for in any order, with the same answers."""
+
+    @property
+    def sequence(self) -> Sequence:
+        """What the scan was taken for, or what the reader said it is."""
+
+    @property
+    def reason(self) -> str | None:
+        """Why the whole scan is unsupported, or None."""
+
+    @property
+    def findings(self) -> Findings | None:
+        """None for an unsupported scan, and from models that do not outline lesions."""
+
+    def judge_slice(self, index: int) -> Judgement: ...
+
+    def judge_region(self, index: int, region: np.ndarray) -> Judgement:
+        """Votes on a (row, column) bool mask that the reader drew on one slice."""
+
+
+class Model(Protocol):
+    @property
+    def card(self) -> Mapping[str, Any]:
+        """Data, credit and measured figures."""
+
+    def read(
+        self, stack: SliceStack, sequence: Sequence | None = None, progress: Progress = no_progress
+    ) -> Reading:
+        """Do the work that needs the whole scan. `sequence` is the reader's correction, if any."""

@@ -1,0 +1,1 @@
+"""Files to scans, and the geometry of their voxels."""

@@ -1,0 +1,56 @@
+"""A scan: its voxels, where they are, and whose they are."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+class ScanError(Exception):
+    """A file cannot be opened. The message is one sentence for the user, naming the file and the cause."""
+
+
+@dataclass(frozen=True)
+class ScanDetails:
+    """What a file says about its patient and acquisition; empty or None where it is silent."""
+
+    patient_name: str = ""
+    patient_id: str = ""
+    study_uid: str = ""
+    study_date: str = ""  # YYYY-MM-DD
+    study_description: str = ""
+    series_uid: str = ""
+    series_description: str = ""
+    modality: str = ""
+    body_part: str = ""
+    image_type: tuple[str, ...] = ()
+    repetition_ms: float | None = None
+    echo_ms: float | None = None
+    inversion_ms: float | None = None
+    diffusion_b: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """One volume or lone slice.
+
+    Attributes:
+        voxels: (i, j, k) or (i, j, k, time), after rescale, all finite. A lone slice has extent 1 on one
+            axis. Without geometry the axes are (column, row, slice), row 0 at the top.
+        affine: (4, 4), voxel index to RAS+ millimetres; None where the file does not say where voxels are.
+        source: the path as the user gave it.
+        name: a short title, from the series description or the file name.
+        voxel_mm: (i, j, k) size of a voxel for a file that has sizes but no orientation; else None.
+        warnings: sentences that the reader must see, such as a gap between slices.
+        inverted: the lowest value is shown white (MONOCHROME1).
+        coloured: the file was a colour picture, not just grey stored as RGB; `voxels` is its luminance.
+    """
+
+    voxels: np.ndarray
+    affine: np.ndarray | None
+    source: str = ""
+    name: str = ""
+    details: ScanDetails = field(default_factory=ScanDetails)
+    voxel_mm: tuple[float, float, float] | None = None
+    warnings: tuple[str, ...] = ()
+    inverted: bool = False
+    coloured: bool = False

@@ -1,0 +1,92 @@
+"""A scan turned the way a radiologist reads it. The screen and the models both work on this."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from nibabel import orientations
+
+from msviewer.scans.scan import Scan
+
+Plane = Literal["axial", "coronal", "sagittal"]
+
+# Where the slice, row and column indices run to. The patient's right is on the screen's left.
+_AXIS_CODES: dict[Plane, str] = {"axial": "SPL", "coronal": "AIL", "sagittal": "RIP"}
+_PLANE_ACROSS: tuple[Plane, ...] = ("sagittal", "coronal", "axial")
+_COLUMNS_AND_ROWS_SWAPPED = np.array([[2, 1], [1, 1], [0, 1]])
+_THICK_SLICE_RATIO = 1.5
+_SLAB_MM = 60.0
+
+
+@dataclass(frozen=True, eq=False)
+class SliceStack:
+    """One frame of a scan as slices, by flips and transposes alone: nothing is resampled.
+
+    Attributes:
+        pixels: (slice, row, column) float32, row 0 at the top of the screen.
+        affine: (4, 4), (slice, row, column) to RAS+ millimetres; None without geometry.
+        spacing_mm: between slices, rows and columns; None for a picture with no sizes.
+        plane: the nearest anatomical plane; None without geometry.
+    """
+
+    scan: Scan
+    pixels: np.ndarray
+    affine: np.ndarray | None
+    spacing_mm: tuple[float, float, float] | None
+    plane: Plane | None
+    _turn: np.ndarray
+
+    @classmethod
+    def of(cls, scan: Scan, plane: Plane | None = None, frame: int = 0) -> "SliceStack":
+        """Slices in `plane`, or in the plane that the scan is read in by default."""
+        voxels = scan.voxels[..., frame] if scan.voxels.ndim == 4 else scan.voxels
+        if scan.affine is None:
+            plane, turn, affine = None, _COLUMNS_AND_ROWS_SWAPPED, None
+            sizes = None if scan.voxel_mm is None else scan.voxel_mm[::-1]
+        else:
+            plane = plane or _reading_plane(voxels.shape, scan.affine)
+            wanted = orientations.axcodes2ornt(tuple(_AXIS_CODES[plane]))
+            turn = orientations.ornt_transform(orientations.io_orientation(scan.affine), wanted)
+            affine = scan.affine @ orientations.inv_ornt_aff(turn, voxels.shape)
+            sizes = tuple(np.linalg.norm(affine[:3, :3], axis=0))
+        pixels = np.ascontiguousarray(orientations.apply_orientation(voxels, turn), dtype=np.float32)
+        spacing = None if sizes is None else (float(sizes[0]), float(sizes[1]), float(sizes[2]))
+        return cls(scan, pixels, affine, spacing, plane, turn)
+
+    def __len__(self) -> int:
+        return len(self.pixels)
+
+    def from_scan_grid(self, array: np.ndarray) -> np.ndarray:
+        """An (i, j, k) array on the scan's grid, as (slice, row, column)."""
+        return orientations.apply_orientation(array, self._turn)
+
+    def to_scan_grid(self, array: np.ndarray) -> np.ndarray:
+        """A (slice, row, column) array, as (i, j, k) on the scan's grid."""
+        in_scan_order = array.transpose(self._turn[:, 0].astype(int))
+        return np.flip(in_scan_order, tuple(np.flatnonzero(self._turn[:, 1] < 0)))
+
+    def position_mm(self, index: float, row: float, column: float) -> tuple[float, float, float] | None:
+        """RAS+ position of a point, with pixel centres at whole numbers; None without geometry."""
+        if self.affine is None:
+            return None
+        right, anterior, superior, _ = self.affine @ (index, row, column, 1.0)
+        return float(right), float(anterior), float(superior)
+
+    def slice_centre_mm(self, index: int) -> tuple[float, float, float] | None:
+        _, rows, columns = self.pixels.shape
+        return self.position_mm(index, (rows - 1) / 2, (columns - 1) / 2)
+
+
+def _reading_plane(shape: tuple[int, ...], affine: np.ndarray) -> Plane:
+    """The acquired plane of thick slices or of a thin slab; axial for a whole head with even voxels."""
+    sizes = np.linalg.norm(affine[:3, :3], axis=0)
+    extents = sizes * shape
+    if min(shape) == 1:
+        across = np.argmin(shape)
+    elif sizes.max() > _THICK_SLICE_RATIO * np.median(sizes):
+        across = np.argmax(sizes)
+    elif extents.min() < min(_SLAB_MM, np.median(extents) / 2):
+        across = np.argmin(extents)
+    else:
+        return "axial"
+    return _PLANE_ACROSS[int(orientations.io_orientation(affine)[across, 0])]

@@ -1,0 +1,1 @@
+"""Datasets, folds and metrics: how models are made and measured."""

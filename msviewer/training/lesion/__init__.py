@@ -1,0 +1,1 @@
+"""Training the networks and voters of the lesion model."""

@@ -1,0 +1,1 @@
+"""Bundled models, the sample scan and icons."""
