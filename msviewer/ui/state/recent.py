@@ -1,0 +1,37 @@
+"""What was opened lately. Paths often hold patients' names, so this is no setting: only its owner reads it."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+_FORMAT_VERSION = 1
+_LENGTH = 10
+
+
+class RecentList:
+    """Each item is the paths that were opened together, newest first. Every window shares the file."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / "recent.json"
+
+    def items(self) -> list[list[str]]:
+        try:
+            stored = json.loads(self._file.read_text(encoding="utf-8"))["items"]
+            return [[str(path) for path in item] for item in stored if item]
+        except (OSError, ValueError, KeyError, TypeError):
+            return []
+
+    def add(self, paths: Sequence[str]) -> None:
+        newest = [str(Path(path).absolute()) for path in paths]
+        items = [newest, *(item for item in self.items() if item != newest)][:_LENGTH]
+        with suppress(OSError):  # a read-only home must not keep a scan from opening
+            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # A temporary file is created for its owner alone, and keeps that mode when it is renamed.
+            with tempfile.NamedTemporaryFile("w", dir=self._file.parent, delete=False) as draft:
+                json.dump({"format_version": _FORMAT_VERSION, "items": items}, draft)
+            Path(draft.name).replace(self._file)
+
+    def clear(self) -> None:
+        self._file.unlink(missing_ok=True)

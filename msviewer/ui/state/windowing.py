@@ -1,0 +1,62 @@
+"""Window and level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_SAMPLE_SIZE = 200_000
+_BRIGHTEST_PERCENTILE = 99.8
+_DRAG_PIXELS_FOR_WHOLE_RANGE = 400
+
+
+@dataclass(frozen=True)
+class Window:
+    """The values shown as black and as white."""
+
+    low: float
+    high: float
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    @property
+    def level(self) -> float:
+        return (self.high + self.low) / 2
+
+    def dragged(self, right: float, down: float, usual: "Window") -> "Window":
+        """After a drag of so many screen pixels: right is wider, down is darker."""
+        step = usual.width / _DRAG_PIXELS_FOR_WHOLE_RANGE
+        width = max(self.width + right * step, step)
+        level = self.level + down * step
+        return Window(level - width / 2, level + width / 2)
+
+    def part(self, start: float, end: float) -> "Window":
+        return Window(self.low + start * self.width, self.low + end * self.width)
+
+
+@dataclass(frozen=True)
+class Presets:
+    """The windows that the digits choose. MRI has no absolute scale, so they follow the data."""
+
+    usual: Window
+    lesions: Window
+    soft: Window
+    full: Window
+
+    @classmethod
+    def of(cls, pixels: np.ndarray) -> "Presets":
+        lowest, highest = float(pixels.min()), float(pixels.max())
+        full = Window(lowest, highest if highest > lowest else lowest + max(1.0, abs(lowest)))
+        # A random sample, because a fixed stride can fall on the same few columns of every row.
+        sample = pixels.ravel()
+        if sample.size > _SAMPLE_SIZE:
+            sample = sample[np.random.default_rng(0).integers(sample.size, size=_SAMPLE_SIZE)]
+        head = sample[sample > sample.mean()]
+        if not head.size:
+            return cls(full, full, full, full)
+        usual = Window(float(np.percentile(sample, 1)), float(np.percentile(head, _BRIGHTEST_PERCENTILE)))
+        if usual.width <= 0:
+            usual = full
+        tissue = Window(usual.low, max(float(np.median(head)), usual.low + usual.width / 10))
+        return cls(usual, tissue.part(0.55, 1.7), usual.part(0, 1.5), full)

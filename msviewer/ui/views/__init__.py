@@ -1,0 +1,1 @@
+"""The images on screen, and the gestures on them."""
