@@ -1,8 +1,12 @@
 """A scan: its voxels, where they are, and whose they are."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from msviewer.scans.dicom.header import SourceImage
 
 
 class ScanError(Exception):
@@ -43,6 +47,10 @@ class Scan:
         warnings: sentences that the reader must see, such as a gap between slices.
         inverted: the lowest value is shown white (MONOCHROME1).
         coloured: the file was a colour picture, not just grey stored as RGB; `voxels` is its luminance.
+        filled_slices: each k that was not acquired or could not be read, and is interpolated or blank.
+        source_images: for each k, the DICOM image it came from (at the first time point), or None where it
+            fills a gap; empty for other formats. A DICOM scan's (i, j) are the image's (column, row).
+        bottom_up: without geometry, row 0 belongs at the bottom of the screen, as in NIfTI and Analyze.
     """
 
     voxels: np.ndarray
@@ -54,3 +62,6 @@ class Scan:
     warnings: tuple[str, ...] = ()
     inverted: bool = False
     coloured: bool = False
+    filled_slices: tuple[int, ...] = ()
+    source_images: "tuple[SourceImage | None, ...]" = field(default=(), repr=False)
+    bottom_up: bool = False

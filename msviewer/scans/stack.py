@@ -14,6 +14,7 @@ Plane = Literal["axial", "coronal", "sagittal"]
 _AXIS_CODES: dict[Plane, str] = {"axial": "SPL", "coronal": "AIL", "sagittal": "RIP"}
 _PLANE_ACROSS: tuple[Plane, ...] = ("sagittal", "coronal", "axial")
 _COLUMNS_AND_ROWS_SWAPPED = np.array([[2, 1], [1, 1], [0, 1]])
+_SWAPPED_AND_ROWS_REVERSED = np.array([[2, 1], [1, -1], [0, 1]])
 _THICK_SLICE_RATIO = 1.5
 _SLAB_MM = 60.0
 
@@ -41,7 +42,8 @@ class SliceStack:
         """Slices in `plane`, or in the plane that the scan is read in by default."""
         voxels = scan.voxels[..., frame] if scan.voxels.ndim == 4 else scan.voxels
         if scan.affine is None:
-            plane, turn, affine = None, _COLUMNS_AND_ROWS_SWAPPED, None
+            plane, affine = None, None
+            turn = _SWAPPED_AND_ROWS_REVERSED if scan.bottom_up else _COLUMNS_AND_ROWS_SWAPPED
             sizes = None if scan.voxel_mm is None else scan.voxel_mm[::-1]
         else:
             plane = plane or _reading_plane(voxels.shape, scan.affine)
@@ -55,6 +57,19 @@ class SliceStack:
 
     def __len__(self) -> int:
         return len(self.pixels)
+
+    @property
+    def filled_slices(self) -> frozenset[int]:
+        """The slices that fill a gap. Empty in a plane that cuts across the gaps: see `filled_mask`."""
+        axis, direction = self._turn[2]
+        if axis != 0:
+            return frozenset()
+        return frozenset(k if direction > 0 else len(self) - 1 - k for k in self.scan.filled_slices)
+
+    def filled_mask(self) -> np.ndarray:
+        """(slice, row, column) read-only booleans: the pixels that fill a gap, in any plane."""
+        filled = np.isin(np.arange(self.scan.voxels.shape[2]), self.scan.filled_slices)
+        return self.from_scan_grid(np.broadcast_to(filled, self.scan.voxels.shape[:3]))
 
     def from_scan_grid(self, array: np.ndarray) -> np.ndarray:
         """An (i, j, k) array on the scan's grid, as (slice, row, column)."""
@@ -75,6 +90,14 @@ class SliceStack:
     def slice_centre_mm(self, index: int) -> tuple[float, float, float] | None:
         _, rows, columns = self.pixels.shape
         return self.position_mm(index, (rows - 1) / 2, (columns - 1) / 2)
+
+
+def reading_axis(shape: tuple[int, ...], affine: np.ndarray | None) -> int:
+    """Which of a scan's (i, j, k) the slices of its default stack run along."""
+    if affine is None:
+        return 2
+    across = _PLANE_ACROSS.index(_reading_plane(shape, affine))
+    return int(np.flatnonzero(orientations.io_orientation(affine)[:, 0] == across)[0])
 
 
 def _reading_plane(shape: tuple[int, ...], affine: np.ndarray) -> Plane:

@@ -1,0 +1,1 @@
+"""DICOM images to series: headers, grouping, slice positions and pixels."""

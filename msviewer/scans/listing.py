@@ -1,0 +1,206 @@
+"""From the paths that a user hands over to the series in them.
+
+Each format's reader is imported when its first file is met, so that no one waits for the others.
+"""
+
+import os
+import re
+import stat
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msviewer.progress import Progress, no_progress, part_of
+from msviewer.scans import limits
+from msviewer.scans.failures import reading
+from msviewer.scans.files import (
+    StoredFile,
+    files_in_folder,
+    files_in_zip,
+    natural_key,
+    noting,
+    printable,
+    too_many_files,
+)
+from msviewer.scans.kinds import Kind, kind_of
+from msviewer.scans.scan import Scan, ScanError
+from msviewer.scans.series import Listing, Series
+
+if TYPE_CHECKING:
+    from msviewer.scans.dicom.header import Frame
+
+AnyPath = str | os.PathLike[str]
+
+_PAIR_ENDING = re.compile(r"\.(hdr|img)(\.gz)?$", re.IGNORECASE)
+_MOST_PROBLEMS_TOLD = 5
+
+
+def open_scans(path: AnyPath) -> list[Scan]:
+    """Every scan in a file, folder, zip or DICOMDIR, with its pixels.
+
+    Files that could not be opened are named in the warnings of the scans that could. Raises `ScanError`,
+    with a sentence for the user, when there is no scan to give.
+    """
+    listing = list_series([path])
+    scans: list[Scan] = []
+    failures: list[str] = []
+    for series in listing.series:
+        with noting(failures):
+            scans.append(series.load())
+    if not scans:
+        raise ScanError(failures[0])
+    told = {warning for scan in scans for warning in scan.warnings}
+    untold = [problem for problem in dict.fromkeys([*listing.problems, *failures]) if problem not in told]
+    if len(untold) > _MOST_PROBLEMS_TOLD:
+        untold[_MOST_PROBLEMS_TOLD:] = [f"In all, {len(untold):,} files could not be opened."]
+    return [replace(scan, warnings=(*scan.warnings, *untold)) for scan in scans]
+
+
+def list_series(paths: AnyPath | Iterable[AnyPath], progress: Progress = no_progress) -> Listing:
+    """The series in `paths`, from headers alone.
+
+    DICOM comes first, by patient, study and series; then NIfTI files and pictures in natural name order.
+    Raises `ScanError` only when there is no series at all.
+    """
+    given = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    survey = _Survey()
+    for path in given:
+        progress(0.0)
+        with noting(survey.problems):
+            survey.find(path, progress)
+        if len(survey.files) > limits.MAX_FILES:
+            raise too_many_files("The selection")
+    survey.read_headers(part_of(progress, 0.0, 0.95))
+    series = survey.series(part_of(progress, 0.95, 1.0))
+    if not series:
+        raise _nothing_to_open(given, survey)
+    progress(1.0)
+    return Listing(tuple(series), tuple(dict.fromkeys(survey.problems)), survey.skipped)
+
+
+@dataclass
+class _Survey:
+    """What has been learnt so far about the files below the given paths."""
+
+    files: dict[tuple[Path, str | None], tuple[StoredFile, str]] = field(default_factory=dict)
+    halves: dict[tuple[str, str, str], StoredFile] = field(default_factory=dict)  # of .hdr and .img pairs
+    frames: "list[Frame]" = field(default_factory=list)
+    others: list[Series] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    unplaced: dict[str, list[str]] = field(default_factory=dict)  # by folder: may be lost slices of a series
+    skipped: int = 0
+    skipped_dicom: int = 0
+
+    def find(self, path: str, progress: Progress) -> None:
+        label = printable(Path(path).name or path)
+        with reading(label):
+            status = os.stat(path)  # noqa: PTH116 (Path would take "" for the working folder)
+            if stat.S_ISDIR(status.st_mode):
+                for file in files_in_folder(path, self.problems, progress):
+                    self._add(file, path, is_zip=file.name.lower().endswith(".zip") and file.name[:2] != "._")
+                return
+            if not stat.S_ISREG(status.st_mode):
+                raise ScanError(f"{label} is not an ordinary file or folder.")
+            if not status.st_size:
+                raise ScanError(f"{label} is empty.")
+            file = StoredFile.at(path, label, status)
+            if _is_dicomdir(file):
+                from msviewer.scans.dicom.dicomdir import files_in_dicomdir
+
+                for each in files_in_dicomdir(file, self.problems, progress):
+                    self._add(each, path)
+            elif ending := _PAIR_ENDING.search(path):
+                self._add(file, path)
+                self._add_other_half(file, path[: ending.start()])
+            else:
+                self._add(file, path, is_zip=kind_of(file) is Kind.ZIP)
+
+    def _add(self, file: StoredFile, given: str, is_zip: bool = False) -> None:
+        with noting(self.problems):
+            for each in files_in_zip(file) if is_zip else [file]:
+                self.files.setdefault((each.path, each.member), (each, given))
+                if key := _half_key(each):
+                    self.halves.setdefault(key, each)
+
+    def _add_other_half(self, file: StoredFile, stem: str) -> None:
+        half = "img" if ".hdr" in file.source[len(stem) :].lower() else "hdr"
+        for ending in (half, half.upper(), f"{half}.gz"):
+            other = Path(f"{stem}.{ending}")
+            if other.is_file():
+                self._add(
+                    replace(StoredFile.at(str(other), other.name, other.stat()), source=file.source), ""
+                )
+                return
+
+    def read_headers(self, progress: Progress) -> None:
+        ordered = sorted(self.files.values(), key=lambda found: natural_key(found[0].source))
+        for done, (file, given) in enumerate(ordered):
+            progress(done / len(ordered))
+            try:
+                self._read_header(file, given)
+            except ScanError as error:
+                self.problems.append(str(error))
+                if not re.search(r"\.(nii|gz|hdr|png|jpe?g|tiff?|bmp|zip)$", file.name, re.IGNORECASE):
+                    self.unplaced.setdefault(file.folder, []).append(str(error))
+
+    def _read_header(self, file: StoredFile, given: str) -> None:
+        half = _half_key(file)
+        if half and half[2] == "img" and (*half[:2], "hdr") in self.halves:
+            return  # it is listed with its header
+        match kind_of(file):
+            case Kind.DICOM if not _is_dicomdir(file):
+                from msviewer.scans.dicom.header import read_frames
+
+                frames = read_frames(file, given)
+                self.frames += frames
+                self.skipped += not frames
+                self.skipped_dicom += not frames
+                if frames and frames[0].image.damage:
+                    self.problems.append(frames[0].image.damage)
+            case Kind.NIFTI:
+                from msviewer.scans.nifti import list_nifti
+
+                self.others.append(list_nifti(file, self.halves.get((*half[:2], "img")) if half else None))
+            case Kind.PICTURE:
+                from msviewer.scans.pictures import list_picture
+
+                self.others += list_picture(file)
+            case Kind.ZIP if file.member is not None:
+                raise ScanError(f"{file.label} is a zip inside a zip: unpack the outer one first.")
+            case Kind.OTHER if half and half[2] == "img" and file.source == given:
+                raise ScanError(
+                    f"{file.label} has no header: the .hdr file that belongs beside it is missing."
+                )
+            case Kind.OTHER if half and half[2] == "hdr" and (*half[:2], "img") in self.halves:
+                raise ScanError(f"{file.label} is damaged: it has no valid NIfTI header.")
+            case _:
+                self.skipped += not _is_dicomdir(file)
+
+    def series(self, progress: Progress) -> list[Series]:
+        if not self.frames:
+            return self.others
+        from msviewer.scans.dicom.series import list_dicom
+
+        return [*list_dicom(self.frames, self.unplaced, self.problems, progress), *self.others]
+
+
+def _is_dicomdir(file: StoredFile) -> bool:
+    return file.name.upper().rstrip(".;1") == "DICOMDIR"
+
+
+def _half_key(file: StoredFile) -> tuple[str, str, str] | None:
+    """Folder, stem, and "hdr" or "img", for a file that is named like half of a pair."""
+    ending = _PAIR_ENDING.search(file.name)
+    return (file.folder, file.name[: ending.start()], ending[1].lower()) if ending else None
+
+
+def _nothing_to_open(given: list[str], survey: _Survey) -> ScanError:
+    if survey.problems:
+        first, *rest = dict.fromkeys(survey.problems)
+        more = f" {len(rest):,} more {'file' if len(rest) == 1 else 'files'} could not be opened either."
+        return ScanError(first + more if rest else first)
+    name = printable(Path(given[0]).name or given[0]) if len(given) == 1 else "The selection"
+    if survey.skipped_dicom:
+        return ScanError(f"{name} holds no image, only other DICOM data such as a report or an outline.")
+    return ScanError(f"{name} holds no DICOM, NIfTI, PNG, JPEG, TIFF or BMP image.")

@@ -1,0 +1,27 @@
+"""Stored pixel values to the finite grey values of a `Scan`."""
+
+import numpy as np
+
+# Compression tints grey pictures faintly, and screenshots carry a little coloured text.
+_TINT_SHARE_OF_RANGE = 0.06
+_COLOURED_SHARE_OF_PIXELS = 0.02
+
+
+def luminance(rgb: np.ndarray) -> tuple[np.ndarray, bool]:
+    """(..., 3) colours as (...) float32 by ITU-R BT.601, and whether they are more than grey."""
+    red, green, blue = (rgb[..., channel].astype(np.float32) for channel in range(3))
+    red -= green  # as differences from green, so that grey comes through exactly
+    blue -= green
+    tinted = np.maximum(np.abs(red), np.abs(blue)) > _TINT_SHARE_OF_RANGE * float(rgb.max())
+    return green + 0.299 * red + 0.114 * blue, bool(tinted.mean() > _COLOURED_SHARE_OF_PIXELS)
+
+
+def make_finite(voxels: np.ndarray) -> tuple[str, ...]:
+    """Set NaN and infinite voxels to 0, in place. Returns the warning for the reader, if any is due."""
+    if np.isfinite(voxels.min()) and np.isfinite(voxels.max()):
+        return ()
+    undefined = ~np.isfinite(voxels)
+    voxels[undefined] = 0
+    return (
+        f"Voxels without a value (NaN or infinite) are shown as 0: {np.count_nonzero(undefined):,} in all.",
+    )
