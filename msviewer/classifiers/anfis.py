@@ -1,0 +1,106 @@
+"""The adaptive neuro-fuzzy classifier."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+
+from msviewer.classifiers.base import Classifier, balancing_weights
+from msviewer.classifiers.perceptron import Perceptron
+from msviewer.classifiers.scaling import NormalScores
+from msviewer.classifiers.sugeno import Sugeno, fit_sugeno, subtractive_centres
+
+_MOST_CLUSTERED_ROWS = 800  # Subtractive clustering is quadratic in rows.
+_HALF_WIDTH_PER_RADIUS = np.sqrt(np.log(2)) / 2  # Where a cluster's influence, exp(-4 d² / r²), is halved.
+
+
+class AnfisClassifier(Classifier):
+    """A first-order Sugeno system fitted to 0/1 class targets, calibrated on its leave-one-out outputs.
+
+    Args:
+        columns: indices of its inputs; None for all.
+        max_rules: the most rules that subtractive clustering may find.
+        radius: of a cluster, as a share of each input's range. Beyond four inputs it is widened as
+            distances grow.
+        epochs: of hybrid learning.
+        ridge: how strongly the rules' consequents are pulled towards each other.
+        balanced: weigh the classes equally, so that the probabilities are those at equal prevalence.
+        random_state: picks the rows to cluster in a large set.
+
+    Attributes:
+        system_: the `Sugeno` system, on the inputs as `scaling_` transforms them.
+        training_errors_: RMSE by epoch.
+    """
+
+    def __init__(
+        self,
+        columns: Sequence[int] | None = None,
+        max_rules: int = 8,
+        radius: float = 0.4,
+        epochs: int = 50,
+        ridge: float = 3.0,
+        balanced: bool = False,
+        random_state: int | None = 0,
+    ) -> None:
+        self.columns = columns
+        self.max_rules = max_rules
+        self.radius = radius
+        self.epochs = epochs
+        self.ridge = ridge
+        self.balanced = balanced
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        rows, codes = self._begin_fit(X, y)
+        left_out = self._learn(rows, codes, len(self.classes_))
+        self.perceptron_ = Perceptron.fit(left_out[..., None], codes, self._row_weights(codes))
+        return self
+
+    def scaled_inputs(self, X: np.ndarray) -> np.ndarray:
+        """(row, input), as `system_` takes them."""
+        return self.scaling_.transform(X[:, self.columns_])
+
+    def _learn(self, X: np.ndarray, codes: np.ndarray, class_count: int) -> np.ndarray:
+        """Fit all but the calibration, and return (row, class) leave-one-out outputs."""
+        if self.max_rules < 1 or self.radius <= 0 or self.ridge <= 0:
+            raise ValueError("max_rules, radius and ridge must be positive.")
+        self.columns_ = list(range(X.shape[1]) if self.columns is None else map(int, self.columns))
+        self.scaling_ = NormalScores.fit(X[:, self.columns_])
+        inputs, targets = self.scaled_inputs(X), np.eye(class_count)[codes]
+        centres, widths = self._first_premises(inputs, targets, codes)
+        fit = fit_sugeno(inputs, targets, self._row_weights(codes), centres, widths, self.epochs, self.ridge)
+        self.system_, self.training_errors_ = fit.system, fit.errors
+        return fit.left_out
+
+    def _first_premises(
+        self, inputs: np.ndarray, targets: np.ndarray, codes: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        ranges = np.maximum(np.ptp(inputs, axis=0), 1)
+        radius = self.radius * np.sqrt(max(inputs.shape[1], 4) / 4)
+        # Each class has as many rows and as much weight as any other, so that a rare one gets rules too.
+        shuffled = check_random_state(self.random_state).permutation(len(inputs))
+        quota = max(_MOST_CLUSTERED_ROWS // targets.shape[1], 1)
+        chosen = np.concatenate([shuffled[codes[shuffled] == code][:quota] for code in np.unique(codes)])
+        points = np.hstack([inputs[chosen] / ranges, targets[chosen]])
+        found = subtractive_centres(points, balancing_weights(codes[chosen]), radius, self.max_rules)
+        return inputs[chosen[found]], ranges * radius * _HALF_WIDTH_PER_RADIUS
+
+    def _opinions(self, X: np.ndarray) -> np.ndarray:
+        return self.system_.outputs(self.scaled_inputs(X))[..., None]
+
+    def _learnt_state(self) -> dict[str, Any]:
+        return {
+            "columns": self.columns_,
+            "scaling": self.scaling_.to_dict(),
+            "premises": self.system_.premises.tolist(),
+            "consequents": self.system_.consequents.tolist(),
+            "training_errors": self.training_errors_,
+        }
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.columns_ = state["columns"]
+        self.scaling_ = NormalScores.from_dict(state["scaling"])
+        self.system_ = Sugeno(np.array(state["premises"], float), np.array(state["consequents"], float))
+        self.training_errors_ = state["training_errors"]
