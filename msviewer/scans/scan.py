@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from msviewer.scans.dicom.header import SourceImage
+    from msviewer.scans.dicom.source import SourceImage
 
 
 class ScanError(Exception):

@@ -1,0 +1,115 @@
+"""Slices at their true positions on an even grid, and what goes into the gaps between them."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from msviewer.scans.dicom.grouping import Volume, normal_of
+
+_LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])
+_EXACT_MM = 0.02
+_NOTABLE_TILT_DEGREES = 0.5
+_MOST_SLICES = 20_000
+# A gap is interpolated if it is narrow by either measure. Anatomy made up across a wider one would mislead.
+_NARROW_GAP_SLICES = 2
+_NARROW_GAP_MM = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """`indices[n]` is the k of a volume's nth slice; `affine` and `voxel_mm` are as in `Scan`."""
+
+    indices: list[int]
+    affine: np.ndarray | None
+    voxel_mm: tuple[float, float, float] | None
+    warnings: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return self.indices[-1] + 1
+
+
+def grid_of(volume: Volume) -> Grid:
+    frames = [times[0] for times in volume.slices]
+    first = frames[0]
+    warnings = [first.warning] if first.warning else []
+    if not volume.has_geometry:
+        if first.position:
+            warnings.append("Each image of this series has its own orientation, so no side is given.")
+        elif not warnings:
+            warnings.append("The file does not say where the image lies in the patient, so no side is given.")
+        step_mm = first.step_mm or (1.0 if len(frames) == 1 else None)
+        sizes = (first.pixel_mm[0], first.pixel_mm[1], step_mm) if first.pixel_mm and step_mm else None
+        return Grid(list(range(len(frames))), None, sizes, tuple(warnings))
+
+    normal = normal_of(first)
+    positions = np.array([frame.position for frame in frames])
+    if len(frames) == 1:
+        indices, step = [0], normal * (first.step_mm or 1.0)
+    else:
+        depths = (positions - positions[0]) @ normal
+        indices = _even_indices(depths)
+        step = (positions[-1] - positions[0]) / indices[-1]
+        warnings += _spacing_warnings(depths, indices)
+        tilt = math.degrees(math.acos(min(1.0, step @ normal / np.linalg.norm(step))))
+        if tilt > _NOTABLE_TILT_DEGREES:
+            warnings.append(f"The slices are tilted by {tilt:.1f}° against their stack, and keep that tilt.")
+    lps = np.eye(4)
+    lps[:3, :2] = np.reshape(np.array(first.orientation), (2, 3)).T * first.pixel_mm
+    lps[:3, 2], lps[:3, 3] = step, positions[0]
+    return Grid(indices, _LPS_TO_RAS @ lps, None, tuple(warnings))
+
+
+def fill_gaps(slices: np.ndarray, present: list[int], step_mm: float | None, inverted: bool) -> None:
+    """Give values, in place, to each of (k, row, column) `slices` whose k is not among the sorted `present`."""
+    absent = np.setdiff1d(np.arange(len(slices)), present)
+    if not absent.size:
+        return
+    slices[absent] = (
+        max(slices[k].max() for k in present) if inverted else min(slices[k].min() for k in present)
+    )
+    if step_mm is None:
+        return
+    for before, after in pairwise(present):
+        if after - before <= _NARROW_GAP_SLICES + 1 or (after - before) * step_mm <= _NARROW_GAP_MM:
+            for k in range(before + 1, after):
+                slices[k] = slices[before] + (slices[after] - slices[before]) * (
+                    (k - before) / (after - before)
+                )
+
+
+def _even_indices(depths: np.ndarray) -> list[int]:
+    """Each slice's place on the coarsest even grid that has room for all, so that none is resampled."""
+    gaps, shares = np.diff(depths), depths / depths[-1]
+    tolerance_mm = np.clip(np.median(gaps) / 10, 0.1, 0.3)
+
+    def fit(steps: int, within_mm: float) -> list[int]:
+        indices = np.rint(shares * steps)
+        fits = np.abs(indices / steps - shares).max() * depths[-1] <= within_mm and np.diff(indices).min() > 0
+        return indices.astype(int).tolist() if fits else []
+
+    # Positions that are merely rounded; then whole slices missing; then anything else.
+    if indices := fit(len(gaps), tolerance_mm) or fit(round(depths[-1] / gaps.min()), _EXACT_MM):
+        return indices
+    for steps in range(len(gaps) + 1, _MOST_SLICES):
+        if indices := fit(steps, tolerance_mm):
+            return indices
+    return fit(math.ceil(2 * depths[-1] / gaps.min()), math.inf)
+
+
+def _spacing_warnings(depths: np.ndarray, indices: list[int]) -> list[str]:
+    missing = indices[-1] + 1 - len(indices)
+    if not missing:
+        return []
+    gaps = np.diff(depths)
+    shift = np.abs(np.array(indices) * depths[-1] / indices[-1] - depths).max()
+    return [
+        f"Slices are missing or unevenly spaced: they lie {gaps.min():.3g} to {gaps.max():.3g} mm apart. "
+        f"Each keeps its true position{f' to within {shift:.2f} mm' if shift > _EXACT_MM else ''}, and "
+        + (
+            "1 slice that was not acquired fills the gap."
+            if missing == 1
+            else f"{missing} slices that were not acquired fill the gaps."
+        )
+    ]
