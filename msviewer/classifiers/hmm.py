@@ -79,7 +79,7 @@ class HmmClassifier(Classifier):
 
     def _learn(self, X: np.ndarray, codes: np.ndarray, class_count: int) -> np.ndarray:
         """Fit all but the calibration, and return the observations of `X`."""
-        steps = _consecutive_blocks(X.shape[1]) if self.steps is None else self.steps
+        steps = consecutive_blocks(X.shape[1]) if self.steps is None else self.steps
         self.steps_ = [list(map(int, columns)) for columns in steps]
         if len(self.steps_) != STEP_COUNT or not all(self.steps_):
             raise ValueError(f"There must be {STEP_COUNT} steps, each with at least one column.")
@@ -130,7 +130,7 @@ def _log_likelihoods(models: list[HiddenMarkov], observations: np.ndarray) -> np
     return np.column_stack([model.log_likelihoods(observations) for model in models])
 
 
-def _consecutive_blocks(column_count: int) -> list[range]:
-    """With fewer columns than steps, a column serves more than one."""
+def consecutive_blocks(column_count: int) -> list[range]:
+    """The columns of each step. With fewer columns than steps, a column serves more than one."""
     starts = [step * column_count // STEP_COUNT for step in range(STEP_COUNT + 1)]
     return [range(starts[step], max(starts[step + 1], starts[step] + 1)) for step in range(STEP_COUNT)]

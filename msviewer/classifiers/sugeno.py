@@ -87,7 +87,8 @@ def fit_sugeno(
     Args:
         inputs, targets, row_weights: (row, input), (row, output) and (row,).
         centres, widths: where the bells start, (rule, input) and (input,).
-        ridge: pulls the rules' planes towards their mean, so that a rule with few rows does not run wild.
+        ridge: pulls each plane towards the mean plane, and that a little towards zero, so that neither a
+            rule with few rows nor a pair of near-equal inputs runs wild.
     """
     x, y, root_weights = (
         torch.tensor(inputs),
@@ -97,7 +98,7 @@ def fit_sugeno(
     rule_count = len(centres)
     terms = torch.cat([x, torch.ones_like(x[:, :1])], dim=1) * root_weights
     wanted = y * root_weights
-    apart = np.eye(rule_count) - 0.999 / rule_count
+    apart = np.eye(rule_count) - 0.9 / rule_count
     penalty = torch.tensor(ridge * np.kron(apart, np.eye(terms.shape[1])))
 
     def design(strengths: torch.Tensor) -> torch.Tensor:

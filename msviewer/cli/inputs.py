@@ -1,0 +1,83 @@
+"""What the commands share: the loop over a batch of scans, and the options that choose how they are read."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from msviewer.lesions.findings import Sequence
+from msviewer.methods.folder import ModelError
+from msviewer.methods.reading import Model
+from msviewer.methods.registry import DEFAULT_MODEL, METHODS, load_model
+from msviewer.scans import Scan, ScanError, list_series
+
+_SEQUENCES = {sequence.value.lower(): sequence for sequence in Sequence}
+
+paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+model_option = click.option(
+    "--model",
+    "model_name",
+    default=DEFAULT_MODEL,
+    show_default=True,
+    metavar="NAME_OR_FOLDER",
+    help=f"A bundled model ({', '.join(METHODS)}), or a folder made by train.",
+)
+sequence_option = click.option(
+    "--sequence",
+    type=click.Choice(list(_SEQUENCES), case_sensitive=False),
+    callback=lambda context, option, name: _SEQUENCES.get(name),
+    help="What the scans are, where msviewer takes them for something else.",
+)
+
+
+def open_model(name_or_folder: str) -> Model:
+    with refusing(ModelError):
+        return load_model(name_or_folder)
+
+
+def for_each_scan(paths: Iterable[str], work: Callable[[Scan], None]) -> int:
+    """Call `work` on every scan in `paths`, one in memory at a time, and return the exit status.
+
+    An input that cannot be opened, or on which `work` fails, is reported and makes the status 1.
+    """
+    try:
+        listing = list_series(paths)
+    except ScanError as error:
+        report("Error", str(error))
+        return 1
+    problems = list(listing.problems)
+    for problem in problems:
+        report("Error", problem)
+    for series in listing.series:
+        try:
+            scan = series.load()
+            for warning in scan.warnings:
+                if warning not in problems:
+                    report("Warning", f"{scan.source}: {warning}")
+            work(scan)
+        except (BrokenPipeError, click.Abort):
+            raise
+        except Exception as error:  # Whatever one scan does, the rest of a night's batch goes on.
+            problem = str(error) if isinstance(error, ScanError) else f"{series.source} failed: {error!r}"
+            if problem not in problems:
+                problems.append(problem)
+                report("Error", problem)
+    return 1 if problems else 0
+
+
+@contextmanager
+def refusing(*kinds: type[Exception]) -> Iterator[None]:
+    """End the command with the sentence of such an error, in place of a traceback."""
+    try:
+        yield
+    except kinds as error:
+        raise click.ClickException(plain(str(error))) from error
+
+
+def report(kind: str, message: str) -> None:
+    click.echo(f"{kind}: {plain(message)}", err=True)
+
+
+def plain(text: str) -> str:
+    """Text from a file or its name, without characters that a terminal would obey."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
