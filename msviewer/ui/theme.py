@@ -22,7 +22,7 @@ _STYLE = f"""
 QToolTip {{ color: {TEXT}; background: {RAISED}; border: 1px solid {LINE}; padding: 4px; }}
 QMenuBar {{ background: {PANEL}; }}
 QMenuBar::item:selected {{ background: {SELECTED}; }}
-QToolBar {{ background: {PANEL}; border: 0; border-bottom: 1px solid {LINE}; spacing: 3px; padding: 2px 6px; }}
+QToolBar {{ background: {PANEL}; border: 0; border-bottom: 1px solid {LINE}; spacing: 3px; padding: 2px; }}
 QToolBar::separator {{ background: {LINE}; width: 1px; margin: 5px 6px; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 3px 4px; }}
 QToolButton:hover {{ background: {RAISED}; }}

@@ -20,7 +20,9 @@ def refresh_on(owner: QObject, refresh: Callable[[], None], *events: Event) -> N
     refresh()
 
 
-def label(text: str = "", tone: str = "", scale: float = 1.0, bold: bool = False, wrap: bool = False) -> QLabel:
+def label(
+    text: str = "", tone: str = "", scale: float = 1.0, bold: bool = False, wrap: bool = False
+) -> QLabel:
     """A label that never takes its text for markup."""
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)

@@ -1,4 +1,4 @@
-"""What was opened lately. Paths often hold patients' names, so this is no setting: only its owner reads it."""
+"""What was opened lately. Paths often hold patients' names, so only the file's owner can read it."""
 
 import json
 import tempfile

@@ -129,6 +129,12 @@ class Viewport:
             row, column = self.shown.pose.centre
             self.adjust(centre=(row - rows, column - columns))
 
+    def nudge(self, down: int, right: int) -> None:
+        """Pan by steps of a twentieth of what is in view."""
+        if self.shown:
+            _, rows, columns = np.array(self.shown.stack.pixels.shape) / (20 * self.shown.pose.zoom)
+            self.pan(down * float(rows), right * float(columns))
+
     def zoom(self, factor: float, about: Point | None = None) -> None:
         """Magnify, while the point `about` stays where it is on screen."""
         if self.shown:

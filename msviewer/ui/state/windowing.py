@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _SAMPLE_SIZE = 200_000
-_BRIGHTEST_PERCENTILE = 99.8
+_WHITE_OVER_TISSUE = 2.2
 _DRAG_PIXELS_FOR_WHOLE_RANGE = 400
 
 
@@ -44,6 +44,11 @@ class Presets:
     soft: Window
     full: Window
 
+    @property
+    def value_range(self) -> tuple[float, float]:
+        """What enhancement and texture are measured over, whatever the window on screen."""
+        return self.usual.low, self.usual.high
+
     @classmethod
     def of(cls, pixels: np.ndarray) -> "Presets":
         lowest, highest = float(pixels.min()), float(pixels.max())
@@ -55,8 +60,11 @@ class Presets:
         head = sample[sample > sample.mean()]
         if not head.size:
             return cls(full, full, full, full)
-        usual = Window(float(np.percentile(sample, 1)), float(np.percentile(head, _BRIGHTEST_PERCENTILE)))
+        black = float(np.percentile(sample, 1))
+        middle, bright, brightest = map(float, np.percentile(head, (50, 97, 99.8)))
+        # Scalp fat may saturate, or it would leave the brain dark; lesions in a stripped brain may not.
+        usual = Window(black, min(max(black + _WHITE_OVER_TISSUE * (middle - black), bright), brightest))
         if usual.width <= 0:
             usual = full
-        tissue = Window(usual.low, max(float(np.median(head)), usual.low + usual.width / 10))
+        tissue = Window(usual.low, max(middle, usual.low + usual.width / 10))
         return cls(usual, tissue.part(0.55, 1.7), usual.part(0, 1.5), full)

@@ -59,7 +59,9 @@ class Worker:
         job = Job()
         if not self._stopped:
             self._unanswered.add(job)
-            self._queue.put((rank, next(self._numbers), partial(self._run, job, work, done, failed or _raise)))
+            self._queue.put(
+                (rank, next(self._numbers), partial(self._run, job, work, done, failed or _raise))
+            )
             self._executor.submit(lambda: self._queue.get()[-1]())
         return job
 

@@ -1,0 +1,82 @@
+"""Opens the window."""
+
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtWidgets import QApplication
+
+from msviewer.methods.reading import Model
+from msviewer.methods.registry import load_model
+from msviewer.ui.state.session import Session
+from msviewer.ui.theme import apply_theme
+from msviewer.ui.window import MainWindow
+
+_NAME = "msviewer"
+# Painting takes Python's lock many times a frame, and each time waits this long for a busy worker.
+_SWITCH_SECONDS = 0.0005
+
+
+class _Courier(QObject):
+    """Carries the workers' answers to the window's thread."""
+
+    sent = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sent.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def deliver(self, function: Callable[[], None]) -> None:
+        self.sent.emit(function)
+
+    def _call(self, function: Callable[[], None]) -> None:
+        function()
+
+
+def make_window(
+    data_folder: Path, settings_folder: Path, load: Callable[[str], Model] = load_model
+) -> MainWindow:
+    return MainWindow(Session(_Courier().deliver, data_folder, load), settings_folder / "settings.json")
+
+
+@contextmanager
+def showing_faults(session: Session) -> Iterator[None]:
+    """An error that nothing catches is shown and logged, and the program goes on."""
+    before = sys.excepthook
+    sys.excepthook = lambda _, error, __: session.report_fault(error)
+    try:
+        yield
+    finally:
+        sys.excepthook = before
+
+
+@contextmanager
+def _forgetful_file_dialogs() -> Iterator[None]:
+    """Qt's own file dialog would note the folders it visited, patients' names and all, in settings."""
+    with tempfile.TemporaryDirectory(prefix=_NAME) as folder:
+        QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, folder)
+        yield
+
+
+def run(paths: Sequence[str]) -> int:
+    """Show the window, with `paths` open in it, until it is closed. Returns the exit status."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl+C in the terminal would be shown as a fault
+    application = QApplication([_NAME])
+    application.setDesktopFileName(_NAME)
+    apply_theme(application)
+    window = make_window(
+        platformdirs.user_data_path(_NAME, False), platformdirs.user_config_path(_NAME, False)
+    )
+    with _forgetful_file_dialogs(), showing_faults(window.session):
+        window.session.opener.open(paths)
+        window.show()
+        status = application.exec()
+    window.session.workers.stop()
+    window.session.workers.join()
+    return status

@@ -1,0 +1,164 @@
+"""Small charts with nothing to click, cheap enough to be redrawn on every scroll step."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from pyqtgraph import arrayToQPath
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from msviewer.methods.explanation import FuzzyInput, HmmExplanation
+from msviewer.ui import theme
+from msviewer.ui.state.captions import number
+from msviewer.ui.views.colours import viridis
+
+_ALIGN = Qt.AlignmentFlag
+_RULE_LOOKS = (
+    ("#6cb2f0", Qt.PenStyle.SolidLine),
+    ("#7fd6a4", Qt.PenStyle.DashLine),
+    ("#d9a0e8", Qt.PenStyle.DotLine),
+)
+
+
+def rule_colour(place: int) -> str:
+    return _RULE_LOOKS[place][0]
+
+
+def readable(text: str) -> str:
+    return text.replace("_", " ")
+
+
+class Chart(QWidget):
+    """`lines` is its height, in lines of text."""
+
+    def __init__(self, name: str, lines: float) -> None:
+        super().__init__()
+        self.line = self.fontMetrics().height()
+        self.setAccessibleName(name)
+        self.setFixedHeight(round(lines * self.line))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.draw(painter)
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+
+def _write(
+    painter: QPainter, area: QRectF, align: Qt.AlignmentFlag, text: str, colour: str = theme.TEXT
+) -> None:
+    painter.setPen(QColor(colour))
+    painter.drawText(area, align, text)
+
+
+class Memberships(Chart):
+    """A plot for each input, two abreast. `rules` are drawn in colour, and the others in grey."""
+
+    _LINES_EACH = 4.6
+
+    def __init__(self, inputs: Sequence[FuzzyInput], rules: Sequence[int]) -> None:
+        super().__init__("Membership curves", self._LINES_EACH * ((len(inputs) + 1) // 2))
+        self._inputs, self._rules = inputs, list(rules)
+
+    def draw(self, painter: QPainter) -> None:
+        width, height = self.width() / 2, self._LINES_EACH * self.line
+        for place, each in enumerate(self._inputs):
+            cell = QRectF(place % 2 * width, place // 2 * height, width - 8, height - 8)
+            value = number(each.value)
+            room = int(cell.width()) - self.fontMetrics().horizontalAdvance(value) - 6
+            name = self.fontMetrics().elidedText(readable(each.name), Qt.TextElideMode.ElideMiddle, room)
+            _write(painter, cell, _ALIGN.AlignLeft, name, theme.QUIET)
+            _write(painter, cell, _ALIGN.AlignRight, value)
+            self._plot(painter, cell.adjusted(0, self.line + 2, 0, 0), each)
+
+    def _plot(self, painter: QPainter, area: QRectF, each: FuzzyInput) -> None:
+        painter.fillRect(area, QColor(theme.RAISED))
+        span, edges = (each.positions[0], each.positions[-1]), (area.left(), area.right())
+        x = np.interp(each.positions, span, edges)
+        for membership in sorted(each.memberships, key=lambda one: one.rule in self._rules):
+            shown = membership.rule in self._rules
+            colour, style = (
+                _RULE_LOOKS[self._rules.index(membership.rule)]
+                if shown
+                else ("#414a55", Qt.PenStyle.SolidLine)
+            )
+            y = area.bottom() - 1 - np.array(membership.curve) * (area.height() - 4)
+            painter.strokePath(arrayToQPath(x, y), QPen(QColor(colour), 1.5 if shown else 1, style))
+        here = float(np.interp(each.value, span, edges))
+        painter.setPen(QPen(QColor("white"), 1.5))
+        painter.drawLine(QLineF(here, area.top(), here, area.bottom()))
+
+
+class Bars(Chart):
+    """Named values. Signed ones grow both ways from the middle; the others are logarithms of a length."""
+
+    def __init__(self, values: Mapping[str, float], signed: bool) -> None:
+        super().__init__(
+            ", ".join(f"{name} {value:.2f}" for name, value in values.items()), 1.5 * len(values)
+        )
+        self._values, self._signed = values, signed
+
+    def draw(self, painter: QPainter) -> None:
+        metrics, values = self.fontMetrics(), list(self._values.values())
+        left = max(map(metrics.horizontalAdvance, self._values)) + 10
+        right = self.width() - metrics.horizontalAdvance("+00.00") - 8
+        start = (left + right) / 2 if self._signed else left
+        for place, (name, value) in enumerate(self._values.items()):
+            lane = QRectF(0, place * 1.5 * self.line, self.width(), 1.5 * self.line)
+            _write(painter, lane, _ALIGN.AlignVCenter, name)
+            _write(painter, lane, _ALIGN.AlignVCenter | _ALIGN.AlignRight, f"{value:+.2f}")
+            share = value / max(1.0, *map(abs, values)) if self._signed else np.exp(value - max(values))
+            for_lesion = value > 0 if self._signed else place == 0
+            bar = QRectF(start, lane.center().y() - 5, share * (right - start), 10).normalized()
+            painter.fillRect(bar, QColor(theme.FINDING if for_lesion else theme.QUIET))
+        painter.fillRect(QRectF(start - 0.5, 0, 1, self.height()), QColor(theme.QUIET))
+
+
+class StatePath(Chart):
+    """Steps across, the two hidden states down, and the emitted symbol in each visited state."""
+
+    def __init__(self, hmm: HmmExplanation) -> None:
+        pairs = zip(hmm.symbols, hmm.state_path, strict=True)
+        super().__init__(
+            ", ".join(f"symbol {symbol + 1} in state {'AB'[state]}" for symbol, state in pairs), 6.5
+        )
+        self._hmm = hmm
+
+    def draw(self, painter: QPainter) -> None:
+        left, lane = self.fontMetrics().horizontalAdvance("State A") + 8, 2.6 * self.line
+        step = (self.width() - left) / len(self._hmm.symbols)
+        for state in range(2):
+            area = QRectF(0, state * lane, self.width(), lane)
+            _write(painter, area, _ALIGN.AlignVCenter, f"State {'AB'[state]}", theme.QUIET)
+            painter.fillRect(QRectF(left, area.center().y(), self.width(), 1), QColor(theme.LINE))
+        nodes = [
+            QPointF(left + (at + 0.5) * step, (state + 0.5) * lane)
+            for at, state in enumerate(self._hmm.state_path)
+        ]
+        painter.setPen(QPen(QColor(theme.ACCENT), 1.5))
+        painter.drawPolyline(nodes)
+        painter.setBrush(QColor(theme.SELECTED))
+        for at, (node, symbol) in enumerate(zip(nodes, self._hmm.symbols, strict=True)):
+            circle = QRectF(node.x() - self.line, node.y() - self.line, 2 * self.line, 2 * self.line)
+            painter.setPen(QPen(QColor(theme.ACCENT), 1.5))
+            painter.drawEllipse(circle)
+            _write(painter, circle, _ALIGN.AlignCenter, str(symbol + 1))
+            foot = QRectF(left + at * step, 0, step, self.height())
+            _write(painter, foot, _ALIGN.AlignBottom | _ALIGN.AlignHCenter, f"Step {at + 1}", theme.QUIET)
+
+
+class Matrix(Chart):
+    """A co-occurrence matrix, dark levels at the top left. Colour follows the root of the probability."""
+
+    def __init__(self) -> None:
+        super().__init__("Co-occurrence matrix", 11)
+        self.setFixedWidth(self.height())
+        self.matrix = np.zeros((1, 1))
+
+    def draw(self, painter: QPainter) -> None:
+        pixels = viridis()[(np.sqrt(self.matrix / max(self.matrix.max(), 1e-12)) * 255).astype(np.uint8)]
+        side = len(pixels)
+        painter.drawImage(self.rect(), QImage(pixels.data, side, side, 3 * side, QImage.Format.Format_RGB888))

@@ -1,0 +1,37 @@
+"""The sheet of keys and gestures, made from the table that binds them."""
+
+from collections.abc import Mapping
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
+
+from msviewer.ui.commands import GESTURES, MENUS
+from msviewer.ui.widgets import column, label, row
+
+_COLUMNS = (("Mouse", "Tools"), ("Go", "File", "Help"), ("Image", "View"))
+
+
+class ShortcutSheet(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Keys and gestures")
+        sections = {"Mouse": GESTURES} | {
+            menu.replace("&", ""): {each.key_text: each.plain_title for each in commands if each.keys}
+            for menu, commands in MENUS.items()
+        }
+        columns = (column(_grid({title: sections[title] for title in titles}), None) for titles in _COLUMNS)
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.rejected.connect(self.close)
+        self.setLayout(column(row(*columns, spacing=36), close, margin=20))
+
+
+def _grid(sections: Mapping[str, Mapping[str, str]]) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(14)
+    grid.setVerticalSpacing(4)
+    for title, keys in sections.items():
+        grid.addWidget(label(title, scale=1.1, bold=True), grid.rowCount(), 0)
+        for key, meaning in keys.items():
+            grid.addWidget(label(key), grid.rowCount(), 0)
+            grid.addWidget(label(meaning, "quiet"), grid.rowCount() - 1, 1)
+        grid.setRowMinimumHeight(grid.rowCount(), 10)
+    return grid

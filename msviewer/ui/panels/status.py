@@ -1,0 +1,64 @@
+"""The foot of the window: the readout, and the progress of whatever is running."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
+
+from msviewer.ui.state.captions import readout
+from msviewer.ui.state.session import Session
+from msviewer.ui.widgets import label, refresh_on
+
+_POLL_MS = 100
+
+
+class Status(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = session
+        self.readout, self.activity = label(), label(tone="quiet")
+        self.readout.setIndent(8)
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(140)
+        self.bar.setAccessibleName("Progress")
+        self.stop = QToolButton()
+        self.stop.setText("Cancel")
+        self.stop.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.stop.clicked.connect(session.stop_or_resume)
+        self.setFixedHeight(self.stop.sizeHint().height() + 5)  # so that the image never jumps
+        self.addWidget(self.readout, 1)
+        for widget in (self.activity, self.bar, self.stop, label("  For research use only ", "quiet")):
+            self.addPermanentWidget(widget)
+        self._poll = QTimer(self, singleShot=True, interval=_POLL_MS)
+        self._poll.timeout.connect(self._show_progress)
+        refresh_on(
+            self,
+            self._show_progress,
+            session.opener.changed,
+            session.library.changed,
+            session.analyst.changed,
+        )
+        refresh_on(
+            self,
+            self._show_readout,
+            session.pointer.changed,
+            session.viewport.changed,
+            session.layers.overlay.changed,
+        )
+
+    def _show_readout(self) -> None:
+        session = self._session
+        shown = session.viewport.shown
+        point = session.pointer.value or (shown.pose.crosshair if shown else None)
+        self.readout.setText(readout(shown, point, session.layers.overlay.visible) if shown and point else "")
+
+    def _show_progress(self) -> None:
+        progress, paused = self._session.progress, self._session.analyst.paused
+        self.activity.setText(
+            progress[0] if progress else "Analysis stopped" if paused else self._session.opener.outcome
+        )
+        self.bar.setVisible(progress is not None)
+        self.stop.setText("Cancel" if progress else "Resume")
+        self.stop.setVisible(progress is not None or paused)
+        if progress:
+            self.bar.setValue(round(progress[1] * 100))
+            self._poll.start()

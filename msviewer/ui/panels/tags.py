@@ -1,0 +1,74 @@
+"""The header of the scan in view, with a search."""
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+
+from msviewer.scans import ScanError, TagRow
+from msviewer.ui.state.library import Entry
+from msviewer.ui.state.session import Session
+from msviewer.ui.state.worker import Latest
+from msviewer.ui.widgets import column, plain_tooltip, refresh_on
+
+HIDDEN = "(hidden)"
+
+
+class TagsPanel(QWidget):
+    """The file is read again only while the panel is in sight."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._reading = session, Latest(session.workers.loading, rank=1)
+        self._entry: Entry | None = None
+        self._tags: list[TagRow] = []
+        self.search = QLineEdit(placeholderText="Search names, numbers and values", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the tags")
+        self.search.textChanged.connect(self._filter)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
+        self.table.setUniformRowHeights(True)
+        self.table.setAlternatingRowColors(True)
+        self.table.setHeaderLabels(["Name", "Value", "Tag"])
+        self.table.setAccessibleName("Tags")
+        self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.table.header().setDefaultSectionSize(88)
+        for place in range(2):
+            self.table.header().setSectionResizeMode(place, self.table.header().ResizeMode.Stretch)
+        self.table.header().setStretchLastSection(False)
+        self.setLayout(column(column(self.search, margin=8), self.table, spacing=0))
+        refresh_on(self, self._refresh, session.library.current_changed, session.private.changed)
+
+    def showEvent(self, event: QEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        scan = self._session.library.current
+        entry = scan.entry if scan and self.isVisible() else None
+        if entry is not self._entry:
+            self._entry, self._tags = entry, []
+            self._reading.cancel()
+            if entry:
+                self._reading.submit(lambda _: entry.series.tags(), self._fill, self._fail)
+        self._fill(self._tags)
+
+    def _fill(self, tags: list[TagRow]) -> None:
+        self._tags, private = tags, self._session.private.value
+        self.table.clear()
+        for tag in tags:
+            value = HIDDEN if private and tag.identifies_patient else tag.value
+            item = QTreeWidgetItem(self.table, [tag.name, " ".join(value.split()), tag.tag])
+            item.setToolTip(0, plain_tooltip(tag.name))
+            item.setToolTip(1, plain_tooltip(value))
+        self._filter()
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, ScanError):
+            raise error
+        self._session.notices.add_file_problem(str(error))
+
+    def _filter(self) -> None:
+        """Matches what is shown, so that a hidden name cannot be found by trying."""
+        words = self.search.text().casefold().split()
+        for place in range(self.table.topLevelItemCount()):
+            if item := self.table.topLevelItem(place):
+                text = " ".join(item.text(each) for each in range(3)).casefold()
+                item.setHidden(not all(word in text or word in text.replace(" ", "") for word in words))

@@ -1,0 +1,140 @@
+"""The three votes, side by side."""
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from msviewer.lesions.findings import Sequence
+from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, Judgement
+from msviewer.ui import theme
+from msviewer.ui.state.analysis import MODEL_TITLES
+from msviewer.ui.state.session import Session
+from msviewer.ui.state.votes import VOTER_TITLES, dissenter, percent, sees_lesion, verdict_words
+from msviewer.ui.widgets import Choice, column, label, plain_tooltip, refresh_on, row
+
+_PAD = 9
+
+
+class VoteCard(QWidget):
+    """One voter's verdict in words, and its probability as a figure and a bar with the threshold marked."""
+
+    clicked = Signal()
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.vote: float | None = None
+        self._title, self._dissents = title, False
+        self.setAccessibleName(f"{title} vote")
+        self.setToolTip(plain_tooltip(f"{title}: the probability that a lesion is visible"))
+        self.setFixedHeight(round(self.fontMetrics().height() * 4.1) + 3 * _PAD)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance(verdict_words(LESION)) + 3 * _PAD, self.height())
+
+    @property
+    def verdict(self) -> str:
+        return "" if self.vote is None else verdict_words(LESION if sees_lesion(self.vote) else NONE)
+
+    def show_vote(self, vote: float | None, dissents: bool) -> None:
+        if (vote, dissents) != (self.vote, self._dissents):
+            self.vote, self._dissents = vote, dissents
+            self.setAccessibleDescription("" if vote is None else f"{self.verdict}, {percent(vote)}%")
+            self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        seen = self.vote is not None and sees_lesion(self.vote)
+        colour = QColor(theme.FINDING if seen else theme.QUIET if self.vote is None else theme.TEXT)
+        inner = QRectF(self.rect()).adjusted(_PAD, _PAD - 2, -_PAD, -_PAD)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setBrush(QColor("#382a18" if seen else theme.RAISED))
+            painter.setPen(QPen(colour, 1.5, Qt.PenStyle.DashLine) if self._dissents else Qt.PenStyle.NoPen)
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
+            painter.setPen(QColor(theme.QUIET))
+            painter.drawText(inner, Qt.AlignmentFlag.AlignTop, self._title)
+            words = inner.adjusted(0, 0, 0, -_PAD)
+            painter.setPen(colour)
+            painter.setFont(theme.font(1.9, bold=True))
+            figure = "\N{EN DASH}" if self.vote is None else f"{percent(self.vote)}%"
+            painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, figure)
+            painter.setFont(theme.font(bold=seen))
+            painter.drawText(words, Qt.AlignmentFlag.AlignBottom, self.verdict)
+            bar = QRectF(inner.left(), inner.bottom() - 4, inner.width(), 4)
+            painter.fillRect(bar, QColor(theme.LINE))
+            if self.vote is not None:
+                filled = bar.adjusted(0, 0, -bar.width() * (1 - self.vote), 0)
+                painter.fillRect(filled, colour if seen else QColor(theme.QUIET))
+                threshold = QRectF(bar.left() + bar.width() * VOTE_THRESHOLD - 0.5, bar.top() - 2, 1, 8)
+                painter.fillRect(threshold, QColor(theme.TEXT))
+
+
+class VoteCards(QWidget):
+    """Three cards; in their place, the reason why there are no votes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cards = {voter: VoteCard(title) for voter, title in VOTER_TITLES.items()}
+        self.reason = label(tone="warning", wrap=True)
+        self.reason.setObjectName("card")
+        self.reason.setMargin(_PAD)
+        self.reason.setMinimumHeight(self.cards["hybrid"].height())
+        self.reason.hide()
+        self.setLayout(row(*self.cards.values(), self.reason))
+
+    def show_judgement(self, judgement: Judgement | None) -> None:
+        refused = judgement is not None and judgement.verdict == UNSUPPORTED
+        votes = judgement.votes if judgement else {}
+        for voter, card in self.cards.items():
+            card.show_vote(votes.get(voter), voter == dissenter(votes))
+            card.setVisible(not refused)
+        self.reason.setText(judgement.reason or "" if judgement and refused else "")
+        self.reason.setVisible(refused)
+
+
+def agreement(judgement: Judgement) -> str:
+    if judgement.verdict == UNSUPPORTED:
+        return "Unsupported: no verdict"
+    odd = dissenter(judgement.votes)
+    return f"{VOTER_TITLES.get(odd, odd)} disagrees" if odd else "All three agree"
+
+
+class VotesPanel(QWidget):
+    """The votes on the slice in view, and what they rest on: the model and the sequence."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, analyst = session, session.analyst
+        self.model = Choice("Model", {title: name for name, title in MODEL_TITLES.items()}, analyst.use_model)
+        sequences = {"Automatic": None} | {each[0].upper() + each[1:]: each for each in Sequence}
+        self.sequence = Choice("Sequence", sequences, analyst.correct_sequence)
+        self.sequence.setToolTip("What the scan was taken for. If that is wrong, correct it here.")
+        self.sequence.setMinimumContentsLength(12)
+        self.title, self.status = label(scale=1.1, bold=True), label()
+        self.votes = VoteCards()
+        choices = row(label("Model", "quiet"), self.model, None, label("Sequence", "quiet"), self.sequence)
+        self.setLayout(column(choices, row(self.title, None, self.status), self.votes, margin=10, spacing=9))
+        refresh_on(self, self._refresh, analyst.changed, session.viewport.slice_changed)
+
+    def _refresh(self) -> None:
+        analyst = self._session.analyst
+        analysis, judgement = analyst.analysis, analyst.judgement
+        reading = analysis.reading if analysis else None
+        self.model.show_value(analyst.model_name)
+        self.sequence.show_value(analysis.sequence if analysis else None)
+        detected = reading and analysis and analysis.sequence is None
+        self.sequence.setItemText(
+            0, f"{reading.sequence} (detected)" if reading and detected else "Automatic"
+        )
+        self.title.setText(f"Slice {self._session.viewport.index + 1}")
+        self.votes.show_judgement(judgement)
+        if judgement:
+            status = agreement(judgement)
+        elif analysis and analysis.failed:
+            status = "The analysis failed"
+        else:
+            status = "Analysing…" if analyst.running else "Not analysed"
+        self.status.setText(status)
+        self.status.setFont(theme.font(bold=bool(judgement and dissenter(judgement.votes))))

@@ -1,0 +1,107 @@
+"""Why each voter voted as it did."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QTabBar, QWidget
+
+from msviewer.methods.explanation import Explanation
+from msviewer.ui.panels.charts import Bars, Memberships, StatePath, readable, rule_colour
+from msviewer.ui.state.session import Session
+from msviewer.ui.state.votes import VOTER_TITLES, percent
+from msviewer.ui.widgets import column, holding, label, refresh_on
+
+_RULES_SHOWN = 3
+
+
+def _anfis(explanation: Explanation) -> list[QWidget]:
+    rules = explanation.anfis.rules[:_RULES_SHOWN]
+    parts: list[QWidget] = []
+    for place, rule in enumerate(rules):
+        heading = label(
+            f"Rule {rule.number}: {rule.strength:.0%} of the say, votes {percent(rule.probability)}%"
+        )
+        heading.setStyleSheet(f"color: {rule_colour(place)}; font-weight: bold")
+        parts += [heading, label(readable(rule.text), wrap=True)]
+    note = label("Each rule's membership curves. The white line is this case.", "quiet", wrap=True)
+    return [*parts, note, Memberships(explanation.anfis.inputs, [rule.number for rule in rules])]
+
+
+def _hmm(explanation: Explanation) -> list[QWidget]:
+    hmm = explanation.hmm
+    likelihoods = {"Lesion model": hmm.log_likelihood_lesion, "No-lesion model": hmm.log_likelihood_none}
+    gap = hmm.log_likelihood_lesion - hmm.log_likelihood_none
+    ratio, side = np.exp(min(abs(gap), 20)), "with" if gap > 0 else "without"
+    likelier = f"These four symbols are {ratio:,.1f} times as likely {side} a lesion."
+    steps = "\n".join(f"{number}: {readable(', '.join(names))}" for number, names in enumerate(hmm.steps, 1))
+    return [
+        label(likelier, wrap=True),
+        label("Log-likelihood", "quiet"),
+        Bars(likelihoods, signed=False),
+        label(
+            f"The symbol at each step (one of {hmm.symbol_count}), on the likeliest path of states",
+            "quiet",
+            wrap=True,
+        ),
+        StatePath(hmm),
+        label(steps, "quiet", wrap=True),
+    ]
+
+
+def _hybrid(explanation: Explanation) -> list[QWidget]:
+    hybrid = explanation.hybrid
+    pulls = {
+        f"{VOTER_TITLES[voter]}  {weight:.2f} \N{MULTIPLICATION SIGN} {hybrid.inputs[voter]:+.2f}": weight
+        * hybrid.inputs[voter]
+        for voter, weight in hybrid.weights.items()
+    } | {"Bias": hybrid.bias}
+    return [
+        label(
+            "Each voter's log-odds, times its weight. Bars to the right speak for a lesion.",
+            wrap=True,
+        ),
+        Bars(pulls | {"Sum": sum(pulls.values())}, signed=True),
+        label(
+            f"The logistic function turns the sum into {percent(explanation.votes['hybrid'])}%.",
+            "quiet",
+            wrap=True,
+        ),
+    ]
+
+
+_PAGES = {"anfis": _anfis, "hmm": _hmm, "hybrid": _hybrid}
+
+
+class WhyPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.subject = label(tone="quiet", wrap=True)
+        self.voters = QTabBar(drawBase=False)
+        self.voters.setAccessibleName("Voter to explain")
+        self.voters.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for title in VOTER_TITLES.values():
+            self.voters.addTab(title)
+        self.page = QScrollArea(widgetResizable=True)
+        self.page.setAccessibleName("Explanation")
+        self.page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(column(self.subject, self.voters, self.page, margin=10))
+        self._drawn: tuple[Explanation | None, int] = (None, 0)
+        self.voters.currentChanged.connect(self._refresh)
+        refresh_on(self, self._refresh, session.inspection.changed)
+
+    def show_voter(self, voter: str) -> None:
+        self.voters.setCurrentIndex(list(VOTER_TITLES).index(voter))
+
+    def _refresh(self) -> None:
+        subject, explanation = self._session.inspection.subject, self._session.inspection.explanation
+        self.subject.setText(subject.title if subject else "There are no votes to explain here.")
+        self.voters.setVisible(subject is not None)
+        for place, (voter, title) in enumerate(VOTER_TITLES.items()):
+            self.voters.setTabText(
+                place, f"{title} {percent(explanation.votes[voter])}%" if explanation else title
+            )
+        if (explanation, self.voters.currentIndex()) != self._drawn:
+            self._drawn = (explanation, self.voters.currentIndex())
+            parts = _PAGES[list(VOTER_TITLES)[self._drawn[1]]](explanation) if explanation else []
+            self.page.setWidget(holding(column(*parts, None)))

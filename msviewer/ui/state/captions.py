@@ -1,0 +1,77 @@
+"""The words that say whose scan this is and where the pointer is, with or without patient details."""
+
+from pathlib import Path
+
+from msviewer import bundled
+from msviewer.scans.scan import ScanDetails
+from msviewer.ui.state.layers import Layer
+from msviewer.ui.state.library import Entry, OpenScan
+from msviewer.ui.state.viewport import Point, Shown
+
+SAMPLE_TITLE = "Simulated FLAIR"
+
+
+def is_sample(entry: Entry) -> bool:
+    return Path(entry.series.source) == bundled.SAMPLE_SCAN
+
+
+def scan_title(entry: Entry, private: bool) -> str:
+    """File names often hold a patient's name, so they are hidden with it."""
+    if is_sample(entry):
+        return SAMPLE_TITLE
+    if private:
+        return entry.series.details.series_description or f"Scan {entry.number}"
+    return entry.series.name
+
+
+def folder_name(entry: Entry) -> str:
+    """What tells one patient's `flair.nii.gz` from another's."""
+    return Path(entry.series.source).absolute().parent.name
+
+
+def person(details: ScanDetails) -> str:
+    return " ".join(details.patient_name.replace("^", " ").split())
+
+
+def patient_lines(entry: Entry, private: bool) -> list[str]:
+    details = entry.series.details
+    if is_sample(entry):
+        return ["Simulated, not a patient"]
+    if private:
+        return ["Patient details hidden"]
+    who = [line for line in (person(details), details.patient_id) if line] or [folder_name(entry)]
+    return [line for line in (*who, details.study_date) if line]
+
+
+def slice_lines(scan: OpenScan, shown: Shown) -> list[str]:
+    stack, index = shown.stack, shown.pose.index
+    lines = [f"Slice {index + 1} of {len(stack)}"]
+    if scan.frame_count > 1:
+        lines.append(f"Time point {scan.frame + 1} of {scan.frame_count}")
+    if stack.plane and (centre := stack.slice_centre_mm(index)):
+        axis = ("sagittal", "coronal", "axial").index(stack.plane)
+        lines.append(f"{stack.plane.capitalize()}, {_along(axis, centre[axis])} mm")
+    return lines
+
+
+def readout(shown: Shown, point: Point, overlay: Layer | None) -> str:
+    """The stored value, never the enhanced one, and the position of the pixel under a point."""
+    pixel = shown.pixel_at(point)
+    if pixel is None:
+        return ""
+    parts = [f"Value {number(shown.stack.pixels[pixel])}"]
+    if position := shown.stack.position_mm(*pixel):
+        parts.append("  ".join(_along(axis, mm) for axis, mm in enumerate(position)) + " mm")
+    parts.append(f"column {pixel[2] + 1}, row {pixel[1] + 1}")
+    if overlay:
+        parts.append(f"{overlay.title} {number(overlay.values[pixel[1:]])}")
+    return "   ·   ".join(parts)
+
+
+def number(value: float) -> str:
+    """Three significant digits, or all of those before the point."""
+    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _along(axis: int, mm: float) -> str:
+    return f"{('RAS' if mm >= 0 else 'LPI')[axis]} {abs(mm):.1f}"

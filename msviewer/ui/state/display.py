@@ -1,0 +1,57 @@
+"""How images are drawn. Nothing here reaches a model."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from msviewer.features.glcm import FEATURE_NAMES
+from msviewer.imaging.enhance import Enhancement
+
+WAVELET = "wavelet"
+OVERLAY_TITLES = {**{name: f"GLCM {name}" for name in FEATURE_NAMES}, WAVELET: "Wavelet energy"}
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """A per-pixel map. An `angle` of None is the mean of four; a `direction` of None, the sum of three."""
+
+    feature: str | None = None
+    window: int = 7
+    angle: int | None = None
+    level: int = 1
+    direction: str | None = None
+
+    def map_of(self, pixels: np.ndarray, value_range: tuple[float, float]) -> np.ndarray:
+        from msviewer.features.glcm_maps import glcm_maps
+        from msviewer.features.wavelet import wavelet_energy_map  # scipy would delay the first image
+
+        if self.feature is None:
+            raise ValueError("No feature is chosen.")
+        if self.feature == WAVELET:
+            low, high = value_range
+            unit = (pixels - low) / (high - low)
+            return wavelet_energy_map(unit, self.level, self.direction)  # type: ignore[arg-type]
+        return glcm_maps(pixels, self.window, self.angle, value_range, [self.feature])[self.feature]
+
+
+@dataclass(frozen=True)
+class Display:
+    """`bare` is true while the key that hides every overlay is held."""
+
+    enhancement: Enhancement = field(default_factory=Enhancement)
+    side_by_side: bool = False
+    overlay: Overlay = field(default_factory=Overlay)
+    opacity: float = 0.5
+    outlines: bool = True
+    doubtful: bool = False
+    anatomy: bool = False
+    bare: bool = False
+
+
+def describe(enhancement: Enhancement) -> str:
+    name = {"original": "Original", "clahe": "CLAHE", "gamma": f"Gamma {enhancement.gamma:.2f}"}[
+        enhancement.mode
+    ]
+    if enhancement.median_size <= 1:
+        return name
+    return "Median filter" if enhancement.mode == "original" else f"{name}, median filter"

@@ -1,0 +1,156 @@
+"""Images made from the visible slice, and from its neighbours before the reader scrolls to them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from msviewer.imaging.enhance import Enhancement, enhance
+from msviewer.scans.stack import SliceStack
+from msviewer.ui.state.display import OVERLAY_TITLES, Display, Overlay, describe
+from msviewer.ui.state.events import Event, Watched
+from msviewer.ui.state.viewport import Shown, Viewport
+from msviewer.ui.state.windowing import Window
+from msviewer.ui.state.worker import Worker
+
+_SLICES_AHEAD = 12
+_BUDGET_BYTES = 96 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """(row, column) values on one slice. `scale` is the span of an overlay's colour bar."""
+
+    stack: SliceStack
+    index: int
+    values: np.ndarray
+    title: str
+    scale: Window | None = None
+
+
+Maker = Callable[[int], Layer]
+
+
+class LayerSource:
+    """The layers of one recipe. `plan` gives what makes them, or None where the recipe asks for none."""
+
+    def __init__(self, worker: Worker, viewport: Viewport, plan: Callable[[Shown], Maker | None]) -> None:
+        self.changed = Event()
+        self._worker, self._viewport, self._plan = worker, viewport, plan
+        self._stack: SliceStack | None = None
+        self._make: Maker | None = None
+        self._ready: dict[int, Layer] = {}
+        self._outdated: Layer | None = None  # stands in while a slider is dragged, so that nothing flickers
+        self._busy = False
+        viewport.slice_changed.connect(self._follow)
+
+    @property
+    def wanted(self) -> bool:
+        return self._make is not None
+
+    @property
+    def visible(self) -> Layer | None:
+        """The layer of the slice on screen, and never of another."""
+        layer = self._ready.get(self._viewport.index, self._outdated)
+        fits = layer and layer.stack is self._stack and layer.index == self._viewport.index
+        return layer if fits and self.wanted else None
+
+    def replan(self) -> None:
+        shown = self._viewport.shown
+        stack = shown.stack if shown else None
+        self._outdated = self.visible if stack is self._stack else None
+        self._stack, self._ready = stack, {}
+        self._make = self._plan(shown) if shown else None
+        self._request()
+
+    def _follow(self) -> None:
+        shown = self._viewport.shown
+        if (shown.stack if shown else None) is self._stack:
+            self._request()
+        else:
+            self.replan()
+
+    def _request(self) -> None:
+        make, here = self._make, self._viewport.index
+        if self._busy or make is None or self._stack is None:
+            return
+        kept = max(_BUDGET_BYTES // self._stack.pixels[0].nbytes // 2, 1)
+        self._ready = {index: layer for index, layer in self._ready.items() if abs(index - here) <= kept}
+        reach = min(_SLICES_AHEAD, kept)
+        near = range(max(here - reach, 0), min(here + reach + 1, len(self._stack)))
+        if missing := [index for index in near if index not in self._ready]:
+            index = min(missing, key=lambda each: abs(each - here))
+            self._busy = True
+            self._worker.submit(
+                lambda _: make(index), partial(self._arrive, make), self._fail, rank=abs(index - here)
+            )
+
+    def _arrive(self, make: Maker, layer: Layer) -> None:
+        self._busy = False
+        if make is self._make:
+            self._ready[layer.index] = layer
+        if layer.stack is self._stack and layer.index == self._viewport.index:
+            self._outdated = layer
+            self.changed.emit()
+        self._request()
+
+    def _fail(self, error: Exception) -> None:
+        self._busy, self._make = False, None
+        self.changed.emit()
+        raise error
+
+
+class Layers:
+    def __init__(self, worker: Worker, viewport: Viewport, display: Watched[Display]) -> None:
+        self._display, self._planned = display, display.value
+        self.enhanced = LayerSource(
+            worker, viewport, lambda shown: _enhancer(shown, display.value.enhancement)
+        )
+        self.overlay = LayerSource(worker, viewport, lambda shown: _mapper(shown, display.value.overlay))
+        display.changed.connect(self._replan)
+
+    def _replan(self) -> None:
+        before, self._planned = self._planned, self._display.value
+        if before.enhancement != self._planned.enhancement:
+            self.enhanced.replan()
+        if before.overlay != self._planned.overlay:
+            self.overlay.replan()
+
+
+def _enhancer(shown: Shown, enhancement: Enhancement) -> Maker | None:
+    if enhancement.mode == "original" and enhancement.median_size <= 1:
+        return None
+    stack, span = shown.stack, shown.presets.value_range
+    return lambda index: Layer(
+        stack, index, enhance(stack.pixels[index], enhancement, span), describe(enhancement)
+    )
+
+
+def _mapper(shown: Shown, overlay: Overlay) -> Maker | None:
+    if overlay.feature is None:
+        return None
+    stack, span, title = shown.stack, shown.presets.value_range, OVERLAY_TITLES[overlay.feature]
+    middle = len(stack) // 2
+
+    @cache
+    def reference() -> tuple[np.ndarray, Window | None]:
+        """The middle slice sets the scale, so that a colour means the same on every slice."""
+        values = overlay.map_of(stack.pixels[middle], span)
+        return values, _scale_of(values)
+
+    def make(index: int) -> Layer:
+        values, scale = reference()
+        if index != middle:
+            values = overlay.map_of(stack.pixels[index], span)
+        return Layer(stack, index, values, title, scale or _scale_of(values) or Window(0, 1))
+
+    return make
+
+
+def _scale_of(values: np.ndarray) -> Window | None:
+    for share in (1, 0):
+        low, high = np.percentile(values, (share, 100 - share))
+        if high - low > 1e-6 * max(abs(high), 1e-6):
+            return Window(float(low), float(high))
+    return None

@@ -1,0 +1,42 @@
+"""Sentences for the reader about what went wrong."""
+
+import re
+from dataclasses import dataclass
+
+from msviewer.ui.state.events import Event
+
+# Only warnings that are known to name no file are let through, so that a new one errs towards hiding.
+_NAMES_NO_FILE = re.compile(
+    r"Slices (are missing|that could not)|The slices are tilted|The file does not say|Each image of this"
+    r"|This mosaic has|In all, |Voxels without a value"
+)
+
+
+def without_file_names(warning: str) -> str:
+    return warning if _NAMES_NO_FILE.match(warning) else "A file could not be read; its name is hidden."
+
+
+@dataclass(frozen=True)
+class Notice:
+    """`anonymous` stands in for `text`, which may name a file, while patient details are hidden."""
+
+    text: str
+    anonymous: str
+
+
+class Notices:
+    def __init__(self) -> None:
+        self.items: list[Notice] = []
+        self.changed = Event()
+
+    def add(self, text: str, anonymous: str | None = None) -> None:
+        if (notice := Notice(text, anonymous or text)) not in self.items:
+            self.items.append(notice)
+            self.changed.emit()
+
+    def add_file_problem(self, text: str) -> None:
+        self.add(text, "A file could not be opened. Its name and the cause are hidden with patient details.")
+
+    def clear(self) -> None:
+        self.items.clear()
+        self.changed.emit()

@@ -1,0 +1,82 @@
+"""A model that calls bright voxels lesions, and can be held up."""
+
+import threading
+
+import numpy as np
+from scipy import ndimage
+
+from msviewer.lesions.findings import Findings, Lesion, Location, Region, Sequence
+from msviewer.methods.reading import Judgement
+
+BRIGHT = 900
+
+
+class FakeModel:
+    """While `gate` is clear, `read` waits; unless `stubborn`, it heeds a cancel meanwhile."""
+
+    def __init__(self):
+        self.card = {}
+        self.gate, self.started = threading.Event(), threading.Event()
+        self.gate.set()
+        self.stubborn = False
+        self.sequence = Sequence.FLAIR
+        self.error = None
+        self.judged, self.reads = [], 0
+
+    def read(self, stack, sequence=None, progress=None):
+        self.reads += 1
+        progress(0.4)
+        self.started.set()
+        while not self.gate.wait(0.002):
+            if not self.stubborn:
+                progress(0.4)
+        if self.error:
+            raise self.error
+        return FakeReading(self, stack, sequence or self.sequence)
+
+
+class FakeReading:
+    def __init__(self, model, stack, sequence):
+        self.model, self.stack, self.sequence = model, stack, sequence
+        known = sequence in (Sequence.FLAIR, Sequence.T2)
+        self.reason = None if known else f"This looks like {sequence}."
+        self.findings = findings_of(stack, stack.pixels >= BRIGHT) if known else None
+
+    def judge_slice(self, index):
+        self.model.judged.append(index)
+        return self.judge_region(index, np.ones(self.stack.pixels.shape[1:], bool))
+
+    def judge_region(self, index, region):
+        if self.reason:
+            return Judgement("unsupported", reason=self.reason)
+        if self.findings.mask[index][region].any():
+            return Judgement("lesion", {"anfis": 0.91, "hmm": 0.32, "hybrid": 0.77})
+        return Judgement("none", {"anfis": 0.1, "hmm": 0.2, "hybrid": 0.05})
+
+
+def findings_of(stack, mask):
+    """Regions of under four voxels are doubtful."""
+    regions, count = ndimage.label(mask)
+    places = sorted((np.argwhere(regions == each + 1) for each in range(count)), key=lambda at: len(at) < 4)
+    labels, lesions = np.zeros(mask.shape, np.uint16), []
+    for number, at in enumerate(places, 1):
+        labels[tuple(at.T)] = number
+        focus = tuple(map(int, at[len(at) // 2]))
+        centre = stack.position_mm(*focus)
+        lesions.append(
+            Lesion(
+                number,
+                focus,
+                centre,
+                len(at) * float(np.prod(stack.spacing_mm)) if centre else None,
+                float(np.ptp(at[:, 2]) + 1) if centre else None,
+                Location.DEEP if number % 2 else Location.PERIVENTRICULAR,
+                (),
+                ("right" if centre[0] > 0 else "left") if centre else None,
+                {"anfis": 0.91, "hmm": 0.32, "hybrid": 0.77},
+                {},
+            )
+        )
+    counted = sum(len(at) >= 4 for at in places)
+    anatomy = np.where(stack.pixels > 0, Region.VENTRICLES, Region.OUTSIDE).astype(np.uint8)
+    return Findings(labels, anatomy, tuple(lesions[:counted]), tuple(lesions[counted:]))
