@@ -17,6 +17,7 @@ from msviewer.scans import limits
 from msviewer.scans.failures import reading
 from msviewer.scans.scan import ScanError
 
+GZIP_MAGIC = b"\x1f\x8b"
 _Stamp = tuple[int, int]  # size and time of the last change
 
 

@@ -36,13 +36,14 @@ def kind_of(file: StoredFile) -> Kind:
         return Kind.OTHER
     with reading(file.label), file.open() as stream:
         head = stream.read(1024)
-    if head[128:132] == b"DICM" or _BARE_DICOM.match(head):
+    unpacked = _unpacked(head)
+    if b"DICM" in (head[128:132], unpacked[128:132]) or _BARE_DICOM.match(head):
         return Kind.DICOM
     if _PICTURE.match(head):
         return Kind.PICTURE
     if head.startswith(b"PK") and (name.endswith(".zip") or "." not in name):  # office documents are zips too
         return Kind.ZIP
-    if _unpacked(head)[:4] in _NIFTI_HEADER_SIZES:
+    if unpacked[:4] in _NIFTI_HEADER_SIZES:
         return Kind.NIFTI
     promised = next((kind for kind, endings in _PROMISES.items() if name.endswith(endings)), None)
     if not head and (promised or re.fullmatch(r"[a-z_]*[\d.]*\d", name)):  # as scanners name their files
@@ -54,6 +55,6 @@ def kind_of(file: StoredFile) -> Kind:
 
 def _unpacked(head: bytes) -> bytes:
     try:
-        return zlib.decompressobj(wbits=31).decompress(head, 4)
+        return zlib.decompressobj(wbits=31).decompress(head, 132)
     except zlib.error:
         return head

@@ -9,7 +9,8 @@ MAX_SLICE_PIXELS = 64_000_000
 MAX_FRAMES = 100_000  # in one multi-frame file
 MAX_FILES = 200_000
 MAX_UNPACKED_BYTES = 8_000_000_000  # of one zip
-MAX_INFLATED_BYTES = 500_000_000  # of one deflated DICOM file, which is unpacked whole
+MAX_INFLATED_BYTES = 500_000_000  # of one deflated or gzipped DICOM file, which is unpacked whole
+MAX_ELEMENT_BYTES = 100_000_000  # of one DICOM element other than the pixels
 
 
 def check_shape(name: str, shape: tuple[int, ...]) -> None:
@@ -21,5 +22,6 @@ def check_shape(name: str, shape: tuple[int, ...]) -> None:
         raise ScanError(f"{name} is too large: it claims {extent} voxels, and the limit is {MAX_VOXELS:,}.")
     if math.prod(shape[:2]) > MAX_SLICE_PIXELS:
         raise ScanError(
-            f"{name} is too large: it claims {extent} voxels, and the limit for a slice is {MAX_SLICE_PIXELS:,}."
+            f"{name} is too large: it claims {extent} voxels, "
+            f"and the limit for a slice is {MAX_SLICE_PIXELS:,}."
         )

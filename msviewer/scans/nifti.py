@@ -18,13 +18,12 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from msviewer.progress import Progress, no_progress
 from msviewer.scans import limits
 from msviewer.scans.failures import cut_short, reading
-from msviewer.scans.files import StoredFile
+from msviewer.scans.files import GZIP_MAGIC, StoredFile
 from msviewer.scans.scan import Scan, ScanDetails, ScanError
 from msviewer.scans.series import IdentifyingRow, Series, TagRow
 from msviewer.scans.stack import reading_axis
 from msviewer.scans.values import luminance, make_finite
 
-_GZIP_MAGIC = b"\x1f\x8b"
 _BEST_GZIP_RATIO = 1032
 _CHUNK_BYTES = 1 << 22
 _MM_PER_UNIT = {1: 1000.0, 3: 0.001}  # metres and microns; millimetres otherwise
@@ -158,7 +157,7 @@ def list_nifti(file: StoredFile, partner: StoredFile | None) -> Series:
 def _opened(file: StoredFile, damage: str = "its voxels cannot be read") -> Iterator[BinaryIO]:
     """Unpacked if it is gzip, whatever its name: browsers and mail programs rename and unpack files."""
     with reading(file.label, damage), file.open() as stream:
-        packed = stream.read(2) == _GZIP_MAGIC and not file.name.lower().endswith(".img")
+        packed = stream.read(2) == GZIP_MAGIC and not file.name.lower().endswith(".img")
         stream.seek(0)
         if packed:
             with gzip.GzipFile(fileobj=stream) as unpacked:

@@ -46,7 +46,7 @@ class SliceStack:
             turn = _SWAPPED_AND_ROWS_REVERSED if scan.bottom_up else _COLUMNS_AND_ROWS_SWAPPED
             sizes = None if scan.voxel_mm is None else scan.voxel_mm[::-1]
         else:
-            plane = plane or _reading_plane(voxels.shape, scan.affine)
+            plane = plane or _reading_plane(voxels.shape, scan.affine, len(scan.filled_slices))
             wanted = orientations.axcodes2ornt(tuple(_AXIS_CODES[plane]))
             turn = orientations.ornt_transform(orientations.io_orientation(scan.affine), wanted)
             affine = scan.affine @ orientations.inv_ornt_aff(turn, voxels.shape)
@@ -92,18 +92,19 @@ class SliceStack:
         return self.position_mm(index, (rows - 1) / 2, (columns - 1) / 2)
 
 
-def reading_axis(shape: tuple[int, ...], affine: np.ndarray | None) -> int:
-    """Which of a scan's (i, j, k) the slices of its default stack run along."""
+def reading_axis(shape: tuple[int, ...], affine: np.ndarray | None, filled: int = 0) -> int:
+    """Which of a scan's (i, j, k) the slices of its default stack run along; `filled` k are gaps."""
     if affine is None:
         return 2
-    across = _PLANE_ACROSS.index(_reading_plane(shape, affine))
+    across = _PLANE_ACROSS.index(_reading_plane(shape, affine, filled))
     return int(np.flatnonzero(orientations.io_orientation(affine)[:, 0] == across)[0])
 
 
-def _reading_plane(shape: tuple[int, ...], affine: np.ndarray) -> Plane:
+def _reading_plane(shape: tuple[int, ...], affine: np.ndarray, filled: int) -> Plane:
     """The acquired plane of thick slices or of a thin slab; axial for a whole head with even voxels."""
     sizes = np.linalg.norm(affine[:3, :3], axis=0)
     extents = sizes * shape
+    sizes[2] *= shape[2] / max(1, shape[2] - filled)  # filling gaps makes no slice thinner
     if min(shape) == 1:
         across = np.argmin(shape)
     elif sizes.max() > _THICK_SLICE_RATIO * np.median(sizes):

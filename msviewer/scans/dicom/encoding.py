@@ -77,7 +77,7 @@ def stored_image(
     if samples not in (1, 3) or bits not in (8, 16, 32, 64):
         raise ScanError(f"{file.label} has pixels of {samples} x {bits} bits, which cannot be read.")
 
-    syntax = Fields.of(dataset.file_meta).text("TransferSyntaxUID")
+    syntax = body.syntax
     if element.length == UNDEFINED_LENGTH:
         damage = _missing_decoder(file, uid.UID(syntax))
         is_complete = _count_fragments(body, element) >= (1 if damage else frames)

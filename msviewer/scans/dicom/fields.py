@@ -46,9 +46,11 @@ class Fields:
     def private(self, group: int, creator: str, element: int, vr: str) -> Sequence[Any]:
         """The values of element (group, xx`element`), in whichever block xx `creator` has reserved."""
         for block in range(0x10, 0x20):
-            owner = self._values(group << 16 | block, "LO")
-            if owner and owner[0].upper() == creator.upper():
-                return self._values(group << 16 | block << 8 | element, vr)
+            tag = group << 16 | block << 8 | element
+            if tag in self._elements:
+                owner = self._values(group << 16 | block, "LO")
+                if owner and str(owner[0]).upper() == creator.upper():
+                    return self._values(tag, vr)
         return ()
 
     def inner(self, item: Dataset) -> "Fields":

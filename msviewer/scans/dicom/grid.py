@@ -62,7 +62,7 @@ def grid_of(volume: Volume) -> Grid:
 
 
 def fill_gaps(slices: np.ndarray, present: list[int], step_mm: float | None, inverted: bool) -> None:
-    """Give values, in place, to each of (k, row, column) `slices` whose k is not among the sorted `present`."""
+    """Give values, in place, to the (k, row, column) `slices` whose k is not in the sorted `present`."""
     absent = np.setdiff1d(np.arange(len(slices)), present)
     if not absent.size:
         return
@@ -104,12 +104,9 @@ def _spacing_warnings(depths: np.ndarray, indices: list[int]) -> list[str]:
         return []
     gaps = np.diff(depths)
     shift = np.abs(np.array(indices) * depths[-1] / indices[-1] - depths).max()
+    within = f" to within {shift:.2f} mm" if shift > _EXACT_MM else ""
     return [
         f"Slices are missing or unevenly spaced: they lie {gaps.min():.3g} to {gaps.max():.3g} mm apart. "
-        f"Each keeps its true position{f' to within {shift:.2f} mm' if shift > _EXACT_MM else ''}, and "
-        + (
-            "1 slice that was not acquired fills the gap."
-            if missing == 1
-            else f"{missing} slices that were not acquired fill the gaps."
-        )
+        f"Each keeps its true position{within}; {missing} of the {indices[-1] + 1} slices shown "
+        f"{'fills a gap and was' if missing == 1 else 'fill gaps and were'} not acquired."
     ]

@@ -16,7 +16,8 @@ _T = TypeVar("_T")
 _Place = list[Frame]  # the frames at one position
 
 _SAME_COSINE = 1e-3
-_SAME_PLACE_MM = 0.02
+_SAME_PLACE_MM = (0.02, 0.2)  # a tenth of a slice, within these bounds
+_OTHER_SEQUENCE_RATIO = 1.5
 _FEWEST_TURNING_VIEWS = 8
 # These can drift from slice to slice, so they part only frames that would otherwise share a place.
 _PARTING_KEYS: tuple[Callable[[Frame], Hashable], ...] = (
@@ -60,9 +61,10 @@ def volumes_in(series: list[Frame]) -> Iterator[Volume]:
             yield _in_file_order(lone)  # such as a projection that turns about the head
             by_orientation = [frames for frames in by_orientation if len(frames) > 1]
         for parallel in by_orientation:
-            for frames in _parted(parallel, _PARTING_KEYS):
-                for run in _straight_runs(frames):
-                    yield from _over_time(run)
+            for sequence in _by_sequence(parallel):
+                for frames in _parted(sequence):
+                    for run in _straight_runs(frames):
+                        yield from _over_time(run)
 
 
 def is_localiser(frame: Frame) -> bool:
@@ -128,27 +130,41 @@ def _by_orientation(frames: list[Frame]) -> list[list[Frame]]:
     return groups
 
 
+def _by_sequence(frames: list[Frame]) -> list[list[Frame]]:
+    """Parts at each leap in echo time, which gives away a localiser or an echo that no tag marks as one."""
+    groups: list[list[Frame]] = []
+    last = 0.0
+    for frame in sorted(frames, key=lambda frame: frame.details.echo_ms or 0.0):
+        echo_ms = frame.details.echo_ms or 0.0
+        if not groups or echo_ms > last * _OTHER_SEQUENCE_RATIO > 0:
+            groups.append([])
+        groups[-1].append(frame)
+        last = echo_ms
+    return groups
+
+
 def _places(frames: list[Frame]) -> list[_Place]:
     """Parallel frames by their distance along the normal, in order."""
     depths = np.array([frame.position for frame in frames]) @ normal_of(frames[0])
     order = np.argsort(depths, kind="stable")
-    starts = np.flatnonzero(np.diff(depths[order]) > _SAME_PLACE_MM) + 1
+    same_mm = np.clip(min(frame.step_mm or 0.0 for frame in frames) / 10, *_SAME_PLACE_MM)
+    starts = np.flatnonzero(np.diff(depths[order]) > same_mm) + 1
     return [[frames[at] for at in place] for place in np.split(order, starts)]
 
 
-def _parted(frames: list[Frame], keys: tuple[Callable[[Frame], Hashable], ...]) -> list[list[Frame]]:
+def _parted(frames: list[Frame]) -> list[list[Frame]]:
     places = _places(frames)
-    for key in keys:
+    for key in _PARTING_KEYS:
         parts = grouped(frames, key)
         # A value that is new in every frame sorts nothing.
         is_telling = len(parts) < len(frames) or len(places) == 1
         if is_telling and any(len({key(frame) for frame in place}) > 1 for place in places):
-            return [smaller for part in parts for smaller in _parted(part, keys)]
+            return [smaller for part in parts for smaller in _parted(part)]
     return [frames]
 
 
 def _straight_runs(frames: list[Frame]) -> list[list[_Place]]:
-    """Slices whose corners lie on one line, as an affine needs: all of them, unless some are set off sideways."""
+    """Slices whose corners lie on one line, as an affine needs: all, unless some are set off sideways."""
     places = _places(frames)
     if _is_straight(places):
         return [places]

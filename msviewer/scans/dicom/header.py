@@ -22,6 +22,8 @@ _NO_SCAN = re.compile(
     r"1\.2\.840\.10008\.5\.1\.4\.1\.1\.(4\.2|9|11|66|67|88|104|481\.(?!1$)\d+)(\.|$)|1\.3\.12\.2\.1107\.5\.9\.1$"
 )
 _MACROS = (
+    "UnassignedSharedConvertedAttributesSequence",
+    "UnassignedPerFrameConvertedAttributesSequence",
     "PixelMeasuresSequence",
     "PlanePositionSequence",
     "PlaneOrientationSequence",
@@ -95,7 +97,7 @@ def read_frames(file: StoredFile, given: str) -> list[Frame]:
     with reading(file.label, DAMAGED_HEADER), opened(file) as body:
         dataset, element = read_header(body)
         fields = Fields.of(dataset)
-        sop_class = fields.text("SOPClassUID") or Fields.of(dataset.file_meta).text("MediaStorageSOPClassUID")
+        sop_class = fields.text("SOPClassUID") or Fields.of(body.meta).text("MediaStorageSOPClassUID")
         if _NO_SCAN.match(sop_class):
             return []
         if element is None:

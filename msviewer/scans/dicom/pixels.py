@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+from pydicom import uid
 from pydicom.encaps import encapsulate, generate_frames
 from pydicom.pixels import apply_color_lut, apply_modality_lut, get_decoder
 
 from msviewer.scans.dicom import decoder
 from msviewer.scans.dicom.encoding import StoredImage, frame_bytes
-from msviewer.scans.dicom.source import Body, opened, read_header
+from msviewer.scans.dicom.source import Body, SourceImage, opened
 from msviewer.scans.failures import cut_short, reading
 from msviewer.scans.scan import ScanError
 from msviewer.scans.values import luminance
@@ -26,8 +27,8 @@ def grey_frames(image: StoredImage, wanted: list[int]) -> Iterator[tuple[np.ndar
     if image.damage:
         raise ScanError(image.damage)
     has_palette = image.options["photometric_interpretation"] == "PALETTE COLOR"
+    dataset = SourceImage(image.file, "", "").header() if has_palette or image.has_lookup_table else None
     with opened(image.file) as body:
-        dataset = read_header(body)[0] if has_palette or image.has_lookup_table else None
         for stored in (_decompressed if image.is_encapsulated else _uncompressed)(image, body, wanted):
             if stored.shape[:2] != (image.options["rows"], image.options["columns"]):
                 raise ScanError(f"{image.file.label} is damaged: {DAMAGED_PIXELS}.")
@@ -61,13 +62,17 @@ def _uncompressed(image: StoredImage, body: Body, wanted: list[int]) -> Iterator
 
 
 def _decompressed(image: StoredImage, body: Body, wanted: list[int]) -> Iterator[np.ndarray]:
+    syntax = image.syntax
+    if syntax == uid.JPEGExtended12Bit and image.options["bits_stored"] > 8:
+        # pydicom keeps 12-bit JPEG from GDCM, which does decode it: it takes the process from the stream.
+        syntax = uid.JPEGLosslessSV1
     body.stream.seek(image.element.offset)
     frames, passed = generate_frames(body.stream, number_of_frames=image.frame_count), 0
     for index in wanted:
         frame = next(islice(frames, index - passed, None))
         passed = index + 1
         try:
-            yield decoder.decode(image.syntax, image.options, encapsulate([frame]))
+            yield decoder.decode(syntax, image.options, encapsulate([frame]))
         except decoder.DecoderUnavailableError as error:
             raise ScanError(
                 f"{image.file.label} cannot be opened: the image decoder did not start."

@@ -22,6 +22,7 @@ from msviewer.scans.stack import reading_axis
 from msviewer.scans.values import make_finite
 
 _MOST_FILES_NAMED = 5
+_UNUSABLE = "the slice positions of its series make no sense"
 _COMPONENTS = {"M": "magnitude", "P": "phase", "R": "real", "I": "imaginary"}
 
 
@@ -116,9 +117,12 @@ def list_dicom(
     all_series = sorted(grouped(frames, series_key), key=lambda series: _list_order(series[0]))
     for done, series in enumerate(all_series):
         progress(done / len(all_series))
-        volumes = sorted(volumes_in(series), key=_order_in_series)
-        for volume, name in zip(volumes, _names(volumes), strict=True):
-            with noting(problems), reading(volume.slices[0][0].image.file.label, "its geometry is unusable"):
+        named: list[tuple[Volume, str]] = []
+        with noting(problems), reading(series[0].image.file.label, _UNUSABLE):
+            volumes = sorted(volumes_in(series), key=_order_in_series)
+            named += zip(volumes, _names(volumes), strict=True)
+        for volume, name in named:
+            with noting(problems), reading(volume.slices[0][0].image.file.label, _UNUSABLE):
                 own = [frame for times in volume.slices for frame in times]
                 if not all(frame.image.damage for frame in own):
                     folders = dict.fromkeys(frame.image.file.folder for frame in own) if unplaced else {}
@@ -134,9 +138,8 @@ def _series(volume: Volume, frames: list[Frame], name: str, unplaced: tuple[str,
     details = replace(
         first.details, diffusion_b=max(frame.details.diffusion_b or 0 for frame in frames) or None
     )
-    return DicomSeries(
-        first.given, name, details, shape[reading_axis(shape, grid.affine)], volume, grid, unplaced
-    )
+    slice_count = shape[reading_axis(shape, grid.affine, len(grid) - len(volume.slices))]
+    return DicomSeries(first.given, name, details, slice_count, volume, grid, unplaced)
 
 
 def _list_order(frame: Frame) -> tuple[object, ...]:
@@ -166,7 +169,10 @@ def _names(volumes: list[Volume]) -> list[str]:
         own = [word for word in frame.details.image_type if word and word not in usual_type]
         if is_localiser(frame):
             return "localiser"
-        return " ".join(_COMPONENTS.get(word, word.lower()) for word in own[:2]) or frame.component.lower()
+        return (
+            " ".join(_COMPONENTS.get(word, word.lower().replace("_", " ")) for word in own[:2])
+            or frame.component.lower()
+        )
 
     def plane(frame: Frame) -> str:
         return (

@@ -6,14 +6,18 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import BinaryIO, NamedTuple
+from itertools import accumulate
+from types import SimpleNamespace
+from typing import BinaryIO, NamedTuple, cast
 
-from pydicom import filereader, uid
+from pydicom import uid
 from pydicom.dataset import Dataset, FileMetaDataset
+from pydicom.filereader import read_dataset
 
 from msviewer.scans import limits
+from msviewer.scans.dicom.fields import Fields
 from msviewer.scans.failures import reading
-from msviewer.scans.files import StoredFile
+from msviewer.scans.files import GZIP_MAGIC, StoredFile
 from msviewer.scans.scan import ScanError
 
 # pydicom logs the header values that it dislikes, names among them.
@@ -22,7 +26,7 @@ logging.getLogger("pydicom").propagate = False
 UNDEFINED_LENGTH = 0xFFFFFFFF
 DAMAGED_HEADER = "its DICOM header is cut short or cannot be read"
 _PIXEL_KEYWORDS = {0x7FE00008: "FloatPixelData", 0x7FE00009: "DoubleFloatPixelData", 0x7FE00010: "PixelData"}
-_DEFLATED = uid.DeflatedExplicitVRLittleEndian.encode()
+_BLANK_ELEMENT = bytes(8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,72 +47,97 @@ class SourceImage:
     def header(self) -> Dataset:
         """The image's dataset without its pixels, read afresh. Raises `ScanError` if the file has changed."""
         with reading(self.file.label, DAMAGED_HEADER), opened(self.file) as body:
-            return read_header(body)[0]
+            dataset = read_header(body)[0]
+            dataset.file_meta = FileMetaDataset(body.meta)
+            return dataset
 
 
 class Body(NamedTuple):
-    """A file's elements, inflated if need be, in which case its meta information has been read already."""
+    """A file's elements after its meta information, unpacked, with `stream` at the first."""
 
     stream: BinaryIO
     size: int
-    meta: FileMetaDataset | None = None
+    meta: Dataset
+    syntax: str  # as stated; may be empty
 
 
 class PixelElement(NamedTuple):
     keyword: str
     vr: str
-    offset: int  # of the value, in the body
+    offset: int  # of the value, in the body's stream
     length: int
 
 
 @contextmanager
 def opened(file: StoredFile) -> Iterator[Body]:
+    """The steps of `pydicom.dcmread`, taken singly because that inflates and allocates without bound."""
     with file.open() as stream:
-        maybe_deflated = _DEFLATED in stream.read(1024)
+        size, head = file.size, stream.read(132)
         stream.seek(0)
-        if maybe_deflated:
-            filereader.read_preamble(stream, force=True)
-            meta = filereader.read_dataset(stream, False, True, stop_when=lambda tag, *_: tag >> 16 != 2)
-            if meta.get("TransferSyntaxUID") == uid.DeflatedExplicitVRLittleEndian:
-                # pydicom would inflate without bound; the size is counted first, keeping nothing.
-                start, size = stream.tell(), 0
-                for chunk in _inflate(stream):
-                    size += len(chunk)
-                    if size > limits.MAX_INFLATED_BYTES:
-                        limit = limits.MAX_INFLATED_BYTES // 10**6
-                        raise ScanError(
-                            f"{file.label} is too large: it unpacks past the limit of {limit} MB."
-                        )
-                stream.seek(start)
-                yield Body(io.BytesIO(b"".join(_inflate(stream))), size, FileMetaDataset(meta))
-                return
+        if head.startswith(GZIP_MAGIC) and not head.endswith(b"DICM"):
+            stream, size = _inflated(stream, 16 + zlib.MAX_WBITS, file.label)
+        if stream.read(132)[128:] != b"DICM":
             stream.seek(0)
-        yield Body(stream, file.size)
+        meta = read_dataset(_guarded(stream), False, True, stop_when=lambda tag, *_: tag >> 16 != 2)
+        syntax = Fields.of(meta).text("TransferSyntaxUID")
+        if syntax == uid.DeflatedExplicitVRLittleEndian:
+            stream, size = _inflated(stream, -zlib.MAX_WBITS, file.label)
+        yield Body(stream, size, meta, syntax)
 
 
 def read_header(body: Body) -> tuple[Dataset, PixelElement | None]:
-    """The elements before the pixels, or before the point where the file is cut; and where the pixels are."""
+    """The elements before the pixels, or before where the file breaks off; and where they are."""
     found: list[tuple[str, str | None, int]] = []
+    longest = min(body.size, limits.MAX_ELEMENT_BYTES)
 
     def stop(tag: int, vr: str | None, length: int) -> bool:
         if tag >> 16 == 0x7FE0 and int(tag) in _PIXEL_KEYWORDS:
             found.append((_PIXEL_KEYWORDS[int(tag)], vr, length))
             return True
-        return body.size < length != UNDEFINED_LENGTH
+        return longest < length != UNDEFINED_LENGTH or not (tag or length)
 
-    dataset: Dataset
-    if body.meta is None:
-        dataset = filereader.read_partial(body.stream, stop, force=True)
-    else:
-        dataset = filereader.read_dataset(body.stream, False, True, stop_when=stop)
-        dataset.file_meta = body.meta
+    start, first_group = body.stream.tell(), body.stream.read(2)
+    body.stream.seek(start)
+    is_big_endian = body.syntax == uid.ExplicitVRBigEndian if body.syntax else first_group == b"\0\x08"
+    # Whether the VRs are implicit, pydicom sees for itself.
+    is_implicit = body.syntax == uid.ImplicitVRLittleEndian
+    dataset = read_dataset(_guarded(body.stream), is_implicit, not is_big_endian, stop_when=stop)
     if not found:
         return dataset, None
     keyword, vr, length = found[-1]
     return dataset, PixelElement(keyword, vr or "OW", body.stream.tell() + (12 if vr else 8), length)
 
 
-def _inflate(stream: BinaryIO) -> Iterator[bytes]:
-    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
-    while not inflater.eof and (packed := stream.read(16384)):
-        yield inflater.decompress(packed)
+def _guarded(stream: BinaryIO) -> BinaryIO:
+    """Refuses a huge element, and the zeros of an unfinished copy, which would parse as endless elements."""
+    blanks = 0
+
+    def read(count: int) -> bytes:
+        nonlocal blanks
+        if count > limits.MAX_ELEMENT_BYTES:
+            raise ValueError("an element is too long")
+        data = stream.read(count)
+        if count == len(_BLANK_ELEMENT):
+            blanks = blanks + 1 if data == _BLANK_ELEMENT else 0
+            if blanks > 16:
+                raise ValueError("the header runs into zeros")
+        return data
+
+    return cast(BinaryIO, SimpleNamespace(read=read, seek=stream.seek, tell=stream.tell))
+
+
+def _inflated(stream: BinaryIO, wbits: int, label: str) -> tuple[BinaryIO, int]:
+    """The rest of `stream` in memory, and its size, which is counted first with nothing kept."""
+    start = stream.tell()
+
+    def chunks() -> Iterator[bytes]:
+        stream.seek(start)
+        inflater = zlib.decompressobj(wbits)
+        while not inflater.eof and (packed := stream.read(16384)):
+            yield inflater.decompress(packed)
+
+    limit = limits.MAX_INFLATED_BYTES
+    if any(size > limit for size in accumulate(map(len, chunks()))):
+        raise ScanError(f"{label} is too large: it unpacks past the limit of {limit / 1e6:g} MB.")
+    data = b"".join(chunks())
+    return io.BytesIO(data), len(data)
