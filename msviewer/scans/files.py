@@ -72,7 +72,9 @@ def printable(name: str) -> str:
 
 def natural_key(text: str) -> list[str | int]:
     """Sorts slice2 before slice10."""
-    return [int(part) if odd % 2 else part for odd, part in enumerate(re.split(r"(\d+)", text.casefold()))]
+    return [
+        int(part) if odd % 2 else part for odd, part in enumerate(re.split(r"(\d{1,18})", text.casefold()))
+    ]
 
 
 def too_many_files(name: str) -> ScanError:

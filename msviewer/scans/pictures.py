@@ -50,7 +50,8 @@ class PictureSeries(Series):
         ]
 
     def _read(self, pages: tuple[int, ...], progress: Progress) -> Scan:
-        slices, coloured = [], False
+        slices: list[np.ndarray] = []
+        coloured = False
         with _opened(self.file) as picture:
             for page in pages:
                 progress(len(slices) / len(pages))

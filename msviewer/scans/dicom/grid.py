@@ -34,10 +34,12 @@ def grid_of(volume: Volume) -> Grid:
     frames = [times[0] for times in volume.slices]
     first = frames[0]
     warnings = [first.warning] if first.warning else []
+    if len(frames) == 1 and first.pixel_mm and not first.step_mm:
+        warnings.append("The file gives no slice thickness, so 1 mm is assumed.")
     if not volume.has_geometry:
         if first.position:
             warnings.append("Each image of this series has its own orientation, so no side is given.")
-        elif not warnings:
+        elif not first.warning:
             warnings.append("The file does not say where the image lies in the patient, so no side is given.")
         step_mm = first.step_mm or (1.0 if len(frames) == 1 else None)
         sizes = (first.pixel_mm[0], first.pixel_mm[1], step_mm) if first.pixel_mm and step_mm else None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -55,7 +55,7 @@ def volumes_in(series: list[Frame]) -> Iterator[Volume]:
         if alike[0].position is None:
             yield _in_file_order(alike)
             continue
-        by_orientation = _by_orientation(alike)
+        by_orientation = _clustered(alike, lambda frame: frame.orientation, _SAME_COSINE)
         lone = [frames[0] for frames in by_orientation if len(frames) == 1]
         if len(lone) >= _FEWEST_TURNING_VIEWS and not is_localiser(lone[0]):
             yield _in_file_order(lone)  # such as a projection that turns about the head
@@ -116,17 +116,17 @@ def _in_file_order(frames: list[Frame]) -> Volume:
     return Volume([[frame] for frame in ordered], has_geometry=False)
 
 
-def _by_orientation(frames: list[Frame]) -> list[list[Frame]]:
+def _clustered(frames: list[Frame], key: Callable[[Frame], Any], tolerance: float) -> list[list[Frame]]:
+    """Groups whose keys, tuples of numbers, lie within `tolerance` of the first member's."""
     groups: list[list[Frame]] = []
-    known = np.empty((0, 6))
-    for exact in grouped(frames, lambda frame: frame.orientation):
-        cosines = np.array(exact[0].orientation)
-        close = np.flatnonzero(np.abs(known - cosines).max(axis=1) < _SAME_COSINE)
+    known = np.empty((0, len(key(frames[0]))))
+    for exact in grouped(frames, key):
+        close = np.flatnonzero(np.abs(known - key(exact[0])).max(axis=1) < tolerance)
         if close.size:
             groups[close[0]] += exact
         else:
             groups.append(exact)
-            known = np.vstack([known, cosines])
+            known = np.vstack([known, key(exact[0])])
     return groups
 
 
@@ -170,7 +170,7 @@ def _straight_runs(frames: list[Frame]) -> list[list[_Place]]:
         return [places]
     # Slabs or a stray image, each with a corner of its own in the plane.
     axes = np.reshape(np.array(frames[0].orientation), (2, 3))
-    slabs = grouped(frames, lambda frame: tuple(np.rint(axes @ frame.position / _sideways_mm(frame))))
+    slabs = _clustered(frames, lambda frame: tuple(axes @ frame.position), _sideways_mm(frames[0]) / 2)
     if len(slabs) <= len(places) / 2 or any(len(place) > 1 for place in places):
         runs = [_places(slab) for slab in slabs]
         return [part for run in runs for part in ([run] if _is_straight(run) else [[place] for place in run])]

@@ -22,6 +22,7 @@ from msviewer.scans.stack import reading_axis
 from msviewer.scans.values import make_finite
 
 _MOST_FILES_NAMED = 5
+_HOPELESS_FAILURES = 20  # with no success before them; each may cost a new decoding process
 _UNUSABLE = "the slice positions of its series make no sense"
 _COMPONENTS = {"M": "magnitude", "P": "phase", "R": "real", "I": "imaginary"}
 
@@ -62,7 +63,7 @@ class DicomSeries(Series):
         if failures:
             named.append("Slices that could not be read are filled in, and are not acquired images.")
         sources = {k: times[0].source_image() for k, times in zip(grid.indices, volume.slices, strict=True)}
-        is_sound = present.all(axis=0)
+        is_sound = np.asarray(present.all(axis=0))
         return Scan(
             voxels.T if len(voxels) > 1 else voxels[0].T,
             None if grid.affine is None else grid.affine.copy(),
@@ -95,6 +96,8 @@ def _read_slices(
     failures: list[str] = []
     for done, (image, frames) in enumerate(wanted.items()):
         progress(done / len(wanted))
+        if len(failures) >= _HOPELESS_FAILURES and not present.any():
+            break
         indices = sorted(frames)
         with noting(failures), reading(image.file.label, DAMAGED_PIXELS):
             for at, (grey, has_colour) in enumerate(grey_frames(image, indices)):
