@@ -126,7 +126,7 @@ MENUS: dict[str, tuple[Command, ...]] = {
     "&Image": (
         _preset("1", "usual", "Usual window"),
         _preset("2", "lesions", "Narrow window, for lesions"),
-        _preset("3", "soft", "Wide window"),
+        _preset("3", "wide", "Wide window"),
         _preset("4", "full", "Full range"),
         Command("invert", "&Invert", ("I",), lambda w: w.session.viewport.invert()),
         Command("zoom_in", "Zoom in", ("+", "="), lambda w: w.session.viewport.zoom(1.25), starts_group=True),

@@ -30,6 +30,8 @@ QToolButton:checked {{ background: {SELECTED}; }}
 QToolButton:focus, QPushButton:focus, QAbstractItemView:focus {{ border: 1px solid {ACCENT}; }}
 QPushButton {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 4px; padding: 4px 12px; }}
 QPushButton:hover {{ background: {SELECTED}; }}
+QDialog {{ border: 1px solid {LINE}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QSplitter::handle {{ background: {LINE}; }}
 QStatusBar {{ border-top: 1px solid {LINE}; }}
 QStatusBar::item {{ border: 0; }}

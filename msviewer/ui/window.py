@@ -129,8 +129,9 @@ class MainWindow(QMainWindow):
 
     def _tick(self) -> None:
         """Bring each menu item and button into line with the state."""
+        has_scan = bool(self.session.library.current or self.session.library.entries)
         for name, command in COMMANDS.items():
-            self.commands[name].setEnabled(bool(self.session.library.entries) or not command.needs_scan)
+            self.commands[name].setEnabled(has_scan or not command.needs_scan)
             if command.is_on:
                 self.commands[name].setChecked(command.is_on(self))
 

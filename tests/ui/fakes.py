@@ -1,4 +1,4 @@
-"""A model that calls bright voxels lesions, and can be held up."""
+"""A toy head, and a model that calls bright voxels lesions and can be held up."""
 
 import threading
 
@@ -9,6 +9,17 @@ from msviewer.lesions.findings import Findings, Lesion, Location, Region, Sequen
 from msviewer.methods.reading import Judgement
 
 BRIGHT = 900
+
+
+def head():
+    """Voxels along R, A and S, 1 x 1 x 5 mm: a lesion on the right, a larger on the left, and a speck."""
+    across, along = np.ogrid[-32:32, -32:32]
+    inside = (across**2 + along**2 < 28**2)[..., None]
+    voxels = (inside * np.random.default_rng(0).integers(300, 500, (64, 64, 12))).astype(np.int16)
+    voxels[44:48, 36:40, 3] = voxels[14:20, 20:26, 9] = voxels[32, 12, 7] = 1000
+    affine = np.diag([1.0, 1.0, 5.0, 1.0])
+    affine[:3, 3] = (-31.5, -31.5, -30)
+    return voxels, affine
 
 
 class FakeModel:

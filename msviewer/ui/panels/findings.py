@@ -19,7 +19,7 @@ class FindingsPanel(QWidget):
         self.lesions, self.why = LesionsPanel(session), WhyPanel(session)
         self.region, self.tags = RegionPanel(session), TagsPanel(session)
         self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Details")
+        self.tabs.tabBar().setAccessibleName("Details")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for title, page in {

@@ -84,11 +84,12 @@ class Slider(QWidget):
         self.slider.setPageStep(2)
         self.slider.setAccessibleName(name)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.slider.setMinimumWidth(50)
-        self.slider.setMaximumWidth(130)
+        self.slider.setFixedWidth(100)
         self.slider.valueChanged.connect(lambda steps: moved(round(lowest + steps * step, 4)))
-        self._figure.setFixedWidth(self.fontMetrics().horizontalAdvance(form.format(highest)) + 10)
-        self.setLayout(row(label(name, "quiet"), self.slider, self._figure))
+        self._figure.setFixedWidth(self.fontMetrics().horizontalAdvance("000 px") + 8)
+        title = label(name, "quiet")
+        title.setFixedWidth(self.fontMetrics().horizontalAdvance("Clip limit") + 2)
+        self.setLayout(row(title, self.slider, self._figure))
 
     def show_value(self, value: float, visible: bool) -> None:
         self.slider.blockSignals(True)

@@ -55,7 +55,7 @@ class Measurement:
     def of(cls, shown: Shown, index: int, mask: np.ndarray) -> "Measurement":
         pixels, spacing = shown.stack.pixels[index], shown.stack.spacing_mm
         inside = pixels[mask].astype(np.float64)
-        matrices = cooccurrence(quantise(pixels, shown.presets.value_range), LEVEL_COUNT, mask)
+        matrices = cooccurrence(quantise(pixels, shown.presets.wide.span), LEVEL_COUNT, mask)
         if (paired := matrices.any(axis=(1, 2))).any():  # a region one pixel wide has pairs at one angle
             matrices = matrices[paired]
         texture = {name: float(values.mean()) for name, values in glcm_features(matrices).items()}

@@ -121,7 +121,7 @@ class Layers:
 def _enhancer(shown: Shown, enhancement: Enhancement) -> Maker | None:
     if enhancement.mode == "original" and enhancement.median_size <= 1:
         return None
-    stack, span = shown.stack, shown.presets.value_range
+    stack, span = shown.stack, shown.presets.usual.span
     return lambda index: Layer(
         stack, index, enhance(stack.pixels[index], enhancement, span), describe(enhancement)
     )
@@ -130,7 +130,7 @@ def _enhancer(shown: Shown, enhancement: Enhancement) -> Maker | None:
 def _mapper(shown: Shown, overlay: Overlay) -> Maker | None:
     if overlay.feature is None:
         return None
-    stack, span, title = shown.stack, shown.presets.value_range, OVERLAY_TITLES[overlay.feature]
+    stack, span, title = shown.stack, shown.presets.wide.span, OVERLAY_TITLES[overlay.feature]
     middle = len(stack) // 2
 
     @cache

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from msviewer.lesions import findings
 from msviewer.methods import series_choice
 from msviewer.scans import Listing, ScanError, Series, list_series
 from msviewer.ui.state.analysis import RANK_ASKED_FOR, Analyst
 from msviewer.ui.state.events import Event
-from msviewer.ui.state.library import Entry, Library, study_key
+from msviewer.ui.state.library import Entry, Library
 from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.recent import RecentList
 from msviewer.ui.state.votes import counted
@@ -56,7 +57,7 @@ class Opener:
         best = series_choice.best_series(listing.series)
         guess = self._guess = next(entry for entry in entries if entry.series is best)
         self._rivals = [
-            each for each in entries if study_key(each) == study_key(guess) and not each.is_lone_slice
+            each for each in entries if _study_of(each) == _study_of(guess) and not each.is_lone_slice
         ]
         self._library.show(guess, otherwise=entries)
 
@@ -71,6 +72,8 @@ class Opener:
         """If the headers' choice turns out not to be FLAIR, look at the pixels of the whole study."""
         self._picking.cancel()
         analysis, scan = self._analyst.analysis, self._library.current
+        if self._library.wanted is self._guess is not None:
+            return
         if scan is None or scan.entry is not self._guess or (analysis and analysis.sequence):
             self._guess = None
         elif analysis and analysis.reading:
@@ -85,3 +88,8 @@ class Opener:
             self._library.show(entry)
             self.outcome = "Moved to the series that looks most like FLAIR."
             self.changed.emit()
+
+
+def _study_of(entry: Entry) -> str:
+    """Files that name no study belong together if they share a folder."""
+    return entry.series.details.study_uid or str(Path(entry.series.source).parent)

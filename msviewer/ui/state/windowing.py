@@ -24,6 +24,10 @@ class Window:
     def level(self) -> float:
         return (self.high + self.low) / 2
 
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.low, self.high
+
     def dragged(self, right: float, down: float, usual: "Window") -> "Window":
         """After a drag of so many screen pixels: right is wider, down is darker."""
         step = usual.width / _DRAG_PIXELS_FOR_WHOLE_RANGE
@@ -37,17 +41,15 @@ class Window:
 
 @dataclass(frozen=True)
 class Presets:
-    """The windows that the digits choose. MRI has no absolute scale, so they follow the data."""
+    """The windows that the digits choose. MRI has no absolute scale, so they follow the data.
+
+    Whatever the window on screen, enhancement works over `usual`, and texture is measured over `wide`.
+    """
 
     usual: Window
     lesions: Window
-    soft: Window
+    wide: Window
     full: Window
-
-    @property
-    def value_range(self) -> tuple[float, float]:
-        """What enhancement and texture are measured over, whatever the window on screen."""
-        return self.usual.low, self.usual.high
 
     @classmethod
     def of(cls, pixels: np.ndarray) -> "Presets":
@@ -67,4 +69,5 @@ class Presets:
         if usual.width <= 0:
             usual = full
         tissue = Window(usual.low, max(middle, usual.low + usual.width / 10))
-        return cls(usual, tissue.part(0.55, 1.7), usual.part(0, 1.5), full)
+        wide = Window(usual.low, max(brightest, usual.low + 1.25 * usual.width))
+        return cls(usual, tissue.part(0.55, 1.7), wide, full)

@@ -87,5 +87,6 @@ class Marks:
 
 def _cross(painter: QPainter, centre: QPointF, colour: str, gap: float, reach: float) -> None:
     painter.setPen(QPen(QColor(colour), 1))
+    centre = QPointF(int(centre.x()) + 0.5, int(centre.y()) + 0.5)  # or each line is smeared over two
     ways = (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1))
     painter.drawLines([QLineF(centre + way * gap, centre + way * reach) for way in ways])

@@ -39,13 +39,13 @@ class SliceView(pg.GraphicsView):
         self.setAcceptDrops(False)  # drops are the window's
         self.viewport().setAcceptDrops(False)
         self.viewport().setMouseTracking(True)
+        refresh_on(self, self._set_cursor, session.tool.changed)
         refresh_on(
             self,
             self.refresh,
             session.viewport.changed,
             session.display.changed,
             session.private.changed,
-            session.tool.changed,
             session.layers.enhanced.changed,
             session.layers.overlay.changed,
             session.inspection.changed,
@@ -57,24 +57,24 @@ class SliceView(pg.GraphicsView):
         return Projection.of(shown.stack, shown.pose, self.width(), self.height()) if shown else None
 
     def refresh(self) -> None:
-        picture = self.picture = take_picture(self._session, self._role)
+        picture = self.picture = take_picture(self._session, self._role) if self.isVisible() else None
         for item in (self._image, self._overlay, self._anatomy):
             item.clear()
-        if picture and self.isVisible():
+        if picture:
             pose = picture.shown.pose
             table = colours.inverted_grey() if pose.inverted else None
-            self._show(self._image, picture.pixels, (pose.window.low, pose.window.high), table)
+            self._show(self._image, picture.pixels, pose.window.span, table)
             if (layer := picture.overlay) and layer.scale:
-                self._show(
-                    self._overlay, layer.values, (layer.scale.low, layer.scale.high), colours.viridis()
-                )
+                self._show(self._overlay, layer.values, layer.scale.span, colours.viridis())
                 self._overlay.setOpacity(picture.opacity)
             if picture.anatomy is not None:
                 self._show(self._anatomy, picture.anatomy, (0, 255), colours.anatomy_table())
-        drawing = self._session.tool.value != DEFAULT_TOOL
-        self.viewport().setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
         self.setAccessibleDescription(", ".join(picture.corners[2]) if picture else "")
         self.viewport().update()
+
+    def _set_cursor(self) -> None:
+        drawing = self._session.tool.value != DEFAULT_TOOL
+        self.viewport().setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
 
     def _add_image(self) -> pg.ImageItem:
         item = pg.ImageItem(axisOrder="row-major")

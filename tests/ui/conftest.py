@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent
+
+from msviewer.ui.app import make_window
+from msviewer.ui.theme import apply_theme
+from tests.ui.driver import Driver
+from tests.ui.fakes import FakeModel, head
+from tests.writers import write_nifti
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    apply_theme(qapp)
+    return qapp
+
+
+@pytest.fixture
+def open_window(qtbot, themed, tmp_path):
+    """Makes windows, and fails a test that leaves a widget behind when they are gone."""
+    before, drivers = set(themed.topLevelWidgets()), []
+
+    def make(*load):
+        drivers.append(Driver(qtbot, make_window(tmp_path / "data", tmp_path / "settings", *load)))
+        return drivers[-1]
+
+    yield make
+    for driver in drivers:
+        driver.window.close()
+        driver.session.workers.join()
+        driver.flush()
+        driver.window.deleteLater()
+    themed.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert set(themed.topLevelWidgets()) <= before
+
+
+@pytest.fixture
+def model():
+    return FakeModel()
+
+
+@pytest.fixture
+def ui(open_window, model):
+    yield open_window(lambda name: model)
+    model.gate.set()
+
+
+@pytest.fixture
+def flair(tmp_path):
+    return write_nifti(tmp_path / "Doe Jane" / "flair.nii.gz", *head())
+
+
+@pytest.fixture
+def healthy(tmp_path):
+    voxels, affine = head()
+    return write_nifti(tmp_path / "Roe Richard" / "flair.nii.gz", np.minimum(voxels, 500), affine)
+
+
+@pytest.fixture
+def reading(ui, flair):
+    """A window with `flair` open and analysed."""
+    ui.drop(flair)
+    return ui

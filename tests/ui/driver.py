@@ -1,0 +1,120 @@
+"""Uses the window as a reader does, with real events."""
+
+import numpy as np
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel
+
+LEFT, MIDDLE, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton, Qt.MouseButton.RightButton
+NO_BUTTON, NO_KEY = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+
+
+_PATIENCE_MS = 120_000
+
+
+class Driver:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.session = qtbot, window, window.session
+        self.view = window.stage.view
+        window.resize(1366, 768)
+        window.show()
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+
+    @property
+    def pose(self):
+        return self.session.viewport.shown.pose
+
+    @property
+    def votes(self):
+        return {voter: card.vote for voter, card in self.window.findings.votes.votes.cards.items()}
+
+    @property
+    def corners(self):
+        return [line for corner in self.view.picture.corners for line in corner]
+
+    @property
+    def list_lines(self):
+        model = self.window.scan_list.model()
+        return [model.index(row).data() for row in range(model.rowCount())]
+
+    def table(self):
+        model = self.window.findings.lesions.table.model()
+        return [[model.index(row, at).data() for at in range(8)] for row in range(model.rowCount())]
+
+    def words(self, within=None):
+        labels = (within or self.window).findChildren(QLabel)
+        return "\n".join(label.text() for label in labels if label.isVisible())
+
+    def flush(self):
+        """A change refreshes a widget, which repaints, which may start work: each takes one turn."""
+        for _ in range(4):
+            QApplication.processEvents()
+
+    def wait(self, until):
+        self.qtbot.waitUntil(lambda: (self.flush(), bool(until()))[1], timeout=_PATIENCE_MS)
+        self.flush()
+
+    def settle(self):
+        self.wait(lambda: self.session.workers.idle)
+
+    def drop(self, *paths, settle=True):
+        """On the window's own surface, at the image, so that Qt chooses the widget that takes it."""
+        mime = QMimeData()
+        mime.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        place, actions = (
+            QPointF(self.window.rect().center()),
+            Qt.DropAction.CopyAction | Qt.DropAction.MoveAction,
+        )
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(place, actions, mime, LEFT, NO_KEY)
+            QApplication.sendEvent(self.window.windowHandle(), event)
+        assert event.dropAction() == Qt.DropAction.CopyAction
+        if settle:
+            self.settle()
+
+    def press(self, *keys):
+        for key in keys:
+            pressed = QKeySequence(key)[0]
+            QTest.keyClick(self.window.windowHandle(), pressed.key(), pressed.keyboardModifiers())
+            self.flush()
+
+    def choose(self, choice, text):
+        choice.showPopup()
+        choice.view().setCurrentIndex(choice.model().index(choice.findText(text), 0))
+        QTest.keyClick(choice.view(), Qt.Key.Key_Return)
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        self.settle()
+
+    def at(self, row, column, view=None):
+        return QPointF(*(view or self.view).projection.to_screen((row, column)))
+
+    def wheel(self, notches, place=None, modifiers=NO_KEY):
+        place, turn = place or QPointF(100, 100), QPoint(0, round(120 * notches))
+        event = QWheelEvent(place, place, QPoint(), turn, NO_BUTTON, modifiers, Qt.NoScrollPhase, False)
+        QApplication.sendEvent(self.view.viewport(), event)
+        self.flush()
+
+    def move(self, place, buttons=NO_BUTTON, modifiers=NO_KEY):
+        event = QMouseEvent(QMouseEvent.Type.MouseMove, place, place, NO_BUTTON, buttons, modifiers)
+        QApplication.sendEvent(self.view.viewport(), event)
+        self.flush()
+
+    def drag(self, button, start, end):
+        QTest.mousePress(self.view.viewport(), button, pos=start.toPoint())
+        self.move((start + end) / 2, button)
+        self.move(end, button)
+        QTest.mouseRelease(self.view.viewport(), button, pos=end.toPoint())
+        self.flush()
+
+    def click(self, widget, place):
+        QTest.mouseClick(widget, LEFT, pos=QPointF(place).toPoint())
+        self.flush()
+
+    def screen(self, view=None):
+        """(y, x, RGB) of what a view shows."""
+        image = (view or self.view).grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+        pixels = np.array(image.constBits()).reshape(image.height(), image.width(), 4)
+        return pixels[..., :3].astype(int)

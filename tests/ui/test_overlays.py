@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from skimage.feature import graycomatrix, graycoprops
+
+from msviewer.features.glcm import quantise
+from msviewer.features.glcm_maps import glcm_maps
+from tests.ui.driver import LEFT
+from tests.writers import write_nifti
+
+
+def centre_of(weights):
+    """(x, y) in screen pixels."""
+    y, x = np.indices(weights.shape) + 0.5
+    return np.average(x, weights=weights), np.average(y, weights=weights)
+
+
+@pytest.mark.parametrize("title", ["GLCM contrast", "GLCM entropy", "Wavelet energy"])
+def test_an_overlay_is_centred_on_an_impulse(ui, tmp_path, title):
+    voxels = np.zeros((48, 40, 1), np.int16)
+    voxels[29, 16] = 500
+    ui.drop(write_nifti(tmp_path / "impulse.nii", voxels, np.diag([1, 1.5, 5, 1])))
+    away_from_text = np.s_[120:-120, 120:-150]
+    ui.choose(ui.window.toolbar.overlay, title)
+    ui.session.display.update(opacity=1.0)
+    ui.flush()
+    green = ui.screen()[away_from_text][..., 1]
+    QTest.keyPress(ui.window.windowHandle(), Qt.Key.Key_Space)
+    ui.flush()
+    impulse = centre_of(ui.screen()[away_from_text][..., 0])
+    assert centre_of(np.maximum(green - green[0, -1], 0)) == pytest.approx(impulse, abs=1)
+
+
+def test_the_overlay_follows_the_scroll_and_never_shows_another_slice(reading):
+    reading.choose(reading.window.toolbar.overlay, "GLCM contrast")
+    reading.session.overlay(window=5, angle=90)
+    for _ in range(3):
+        reading.wheel(1)
+        layer = reading.view.picture.overlay
+        assert layer is None or layer.index == reading.pose.index
+    reading.settle()
+    shown = reading.view.picture.shown
+    expected = glcm_maps(shown.stack.pixels[3], 5, 90, shown.presets.wide.span)["contrast"]
+    assert np.array_equal(reading.view.picture.overlay.values, expected)
+
+
+def test_a_held_key_hides_every_overlay(reading):
+    reading.press("N", "A")
+    reading.choose(reading.window.toolbar.overlay, "GLCM energy")
+
+    def coloured():
+        return np.ptp(reading.screen(), axis=2).max() > 30
+
+    assert coloured()
+    QTest.keyPress(reading.window.windowHandle(), Qt.Key.Key_Space)
+    reading.flush()
+    assert not coloured()
+    QTest.keyRelease(reading.window.windowHandle(), Qt.Key.Key_Space)
+    reading.flush()
+    assert coloured()
+
+
+def test_a_slider_changes_the_image_live_but_no_vote(reading, model):
+    reading.press("N")
+    votes, stored = reading.votes, reading.view.picture.pixels.copy()
+    reading.choose(reading.window.toolbar.mode, "Gamma")
+    brighter = reading.view.picture.pixels
+    QTest.keyClick(reading.window.adjustments.gamma.slider, Qt.Key.Key_End)
+    reading.press("M", "I", "2")
+    reading.settle()
+    assert reading.view.picture.pixels.mean() < stored.mean() < brighter.mean()
+    assert (reading.votes, model.reads) == (votes, 1)
+    assert np.array_equal(reading.session.analyst.analysis.stack.pixels[3], stored)
+
+
+def test_a_drawn_region_shows_its_own_features_and_votes(reading):
+    panel = reading.window.findings.region
+    reading.press("N", "R")
+    reading.drag(LEFT, reading.at(19.5, 11.5), reading.at(31.5, 21.5))
+    reading.settle()
+    shown = reading.view.picture.shown
+    patch = quantise(shown.stack.pixels[3, 20:32, 12:22], shown.presets.wide.span)
+    matrices = graycomatrix(patch, [1], np.arange(4) * np.pi / 4, 32, symmetric=True, normed=True)
+    assert panel.isVisible()
+    assert panel.figures["size"].text() == "120 mm²"
+    assert float(panel.figures["contrast"].text()) == pytest.approx(graycoprops(matrices).mean(), rel=0.01)
+    assert panel.matrix.matrix == pytest.approx(matrices.mean(axis=(2, 3)))
+    assert panel.votes.cards["hybrid"].verdict == "Lesion seen"
+    reading.press("E")
+    reading.drag(LEFT, reading.at(30, 30), reading.at(50, 46))
+    reading.settle()
+    assert reading.session.inspection.region.measurement.area_mm2 == pytest.approx(np.pi * 10 * 8, rel=0.05)
+    assert panel.votes.cards["hybrid"].verdict == "None seen"
+    reading.press("Esc")
+    assert reading.window.commands["window"].isChecked()
