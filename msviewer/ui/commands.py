@@ -102,8 +102,8 @@ MENUS: dict[str, tuple[Command, ...]] = {
         Command("quit", "&Quit", ("Ctrl+Q",), lambda w: w.close(), starts_group=True, needs_scan=False),
     ),
     "&Go": (
-        Command("next_slice", "Next slice", ("Down",), lambda w: w.session.viewport.step(1), yields=True),
-        Command("previous_slice", "Previous slice", ("Up",), lambda w: w.session.viewport.step(-1),
+        Command("next_slice", "Next slice", ("Down",), lambda w: w.session.library.scroll(1), yields=True),
+        Command("previous_slice", "Previous slice", ("Up",), lambda w: w.session.library.scroll(-1),
                 yields=True),
         Command("first_slice", "First slice", ("Home",), lambda w: w.session.viewport.go_to(0), yields=True),
         Command("last_slice", "Last slice", ("End",), lambda w: w.session.viewport.go_to_last(), yields=True),

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QSaveFile
 
@@ -18,6 +19,7 @@ class Settings:
     widths: list[int] = field(default_factory=list)
     show_list: bool = True
     hide_patient: bool = False
+    view: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def read(cls, file: Path) -> "Settings":

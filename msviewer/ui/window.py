@@ -16,7 +16,7 @@ from msviewer.ui.panels.status import Status
 from msviewer.ui.panels.toolbar import Adjustments, Toolbar
 from msviewer.ui.panels.welcome import Welcome
 from msviewer.ui.settings import Settings
-from msviewer.ui.state.display import Display
+from msviewer.ui.state.display import remembered, view_settings
 from msviewer.ui.state.session import Session
 from msviewer.ui.views.stage import Stage
 from msviewer.ui.widgets import column, holding, refresh_on
@@ -26,6 +26,11 @@ _SIDE_WIDTHS_IN_LINES = (13.5, 29.5)
 
 
 class MainWindow(QMainWindow):
+    session: Session
+    stage: Stage
+    findings: FindingsPanel
+    list_wanted: bool
+
     def __init__(self, session: Session, settings_file: Path) -> None:
         super().__init__()
         self.session, self._settings_file = session, settings_file
@@ -90,7 +95,6 @@ class MainWindow(QMainWindow):
             self.session.leave_tool()
 
     def reset_layout(self) -> None:
-        self.session.display.set(Display())
         self._apply(Settings(hide_patient=self.session.private.value))
         self._arrange()
 
@@ -109,6 +113,7 @@ class MainWindow(QMainWindow):
         whole = len(settings.widths) == len(usual) and all(type(each) is int for each in settings.widths)
         self._widths, self.list_wanted = settings.widths if whole else usual, settings.show_list
         self.session.private.set(settings.hide_patient)
+        self.session.display.set(remembered(settings.view))
 
     def _note_widths(self) -> None:
         left, _, right = self._splitter.sizes()
@@ -167,9 +172,8 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.session.workers.stop()
         geometry = bytes(self.saveGeometry().data()).hex()
-        Settings(geometry, self._widths, self.list_wanted, self.session.private.value).write(
-            self._settings_file
-        )
+        private, view = self.session.private.value, view_settings(self.session.display.value)
+        Settings(geometry, self._widths, self.list_wanted, private, view).write(self._settings_file)
 
 
 def _key_of(event: QKeyEvent) -> str:

@@ -147,6 +147,11 @@ def test_fifty_slices_get_a_verdict_each(ui, tmp_path):
     ui.drop(*paths)
     verdicts = [line.splitlines()[-1] for line in ui.list_lines[1:]]
     assert verdicts == ["None seen" if number % 5 else "Lesion seen" for number in range(50)]
+    ui.press("Down")
+    ui.wheel(-4)
+    ui.settle()
+    assert "slice 5.png" in ui.corners
+    assert ui.votes["hybrid"] == 0.77
 
 
 def test_a_damaged_model_is_named_and_gives_no_votes(ui, model, flair):

@@ -127,7 +127,7 @@ def test_one_key_hides_the_patient_everywhere(reading, tmp_path):
 
 
 def test_recent_paths_are_private_clearable_and_not_in_the_settings(reading, open_window, model, tmp_path):
-    reading.press("L")
+    reading.press("L", "C", "O")
     reading.window.close()
     assert "Doe" not in (tmp_path / "settings" / "settings.json").read_text()
     assert stat.S_IMODE((tmp_path / "data" / "recent.json").stat().st_mode) == 0o600
@@ -137,11 +137,15 @@ def test_recent_paths_are_private_clearable_and_not_in_the_settings(reading, ope
     again.settle()
     assert "Doe Jane" in again.corners
     assert not again.window.scan_list.isVisible()
+    assert "CLAHE" in again.corners
+    assert again.view.picture.outlined
     again.window.recent.actions()[-1].trigger()
     assert list((tmp_path / "data").iterdir()) == []
 
 
-@pytest.mark.parametrize("text", ["", "[1]", '{"widths": ["a", null], "geometry": "zz", "show_list": 3}'])
+@pytest.mark.parametrize(
+    "text", ["", "[1]", '{"widths": ["a", null], "geometry": "zz", "show_list": 3, "view": {"mode": 1}}']
+)
 def test_damaged_settings_fall_back_to_the_defaults(open_window, model, flair, tmp_path, text):
     (tmp_path / "settings").mkdir()
     (tmp_path / "settings" / "settings.json").write_text(text)

@@ -22,6 +22,7 @@ class TagsPanel(QWidget):
         self._tags: list[TagRow] = []
         self.search = QLineEdit(placeholderText="Search names, numbers and values", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the tags")
+        self.search.setAcceptDrops(False)  # or a dropped scan would be typed in as its path
         self.search.textChanged.connect(self._filter)
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)

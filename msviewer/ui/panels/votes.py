@@ -108,6 +108,9 @@ class VotesPanel(QWidget):
         super().__init__()
         self._session, analyst = session, session.analyst
         self.model = Choice("Model", {title: name for name, title in MODEL_TITLES.items()}, analyst.use_model)
+        self.model.setToolTip(
+            "Lesion judges the regions that a finder proposes.\nTexture judges whole slices, and is far less accurate."
+        )
         sequences = {"Automatic": None} | {each[0].upper() + each[1:]: each for each in Sequence}
         self.sequence = Choice("Sequence", sequences, analyst.correct_sequence)
         self.sequence.setToolTip("What the scan was taken for. If that is wrong, correct it here.")

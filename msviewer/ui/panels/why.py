@@ -1,7 +1,7 @@
 """Why each voter voted as it did."""
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QTabBar, QWidget
 
 from msviewer.methods.explanation import Explanation
@@ -11,6 +11,7 @@ from msviewer.ui.state.votes import VOTER_TITLES, percent
 from msviewer.ui.widgets import column, holding, label, refresh_on
 
 _RULES_SHOWN = 3
+_BLANK_AFTER_MS = 150
 
 
 def _anfis(explanation: Explanation) -> list[QWidget]:
@@ -87,13 +88,24 @@ class WhyPanel(QWidget):
         self.page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self.subject, self.voters, self.page, margin=10))
         self._drawn: tuple[Explanation | None, int] = (None, 0)
+        self._late = QTimer(self, singleShot=True, interval=_BLANK_AFTER_MS)
+        self._late.timeout.connect(self._refresh)
         self.voters.currentChanged.connect(self._refresh)
-        refresh_on(self, self._refresh, session.inspection.changed)
+        refresh_on(self, self._follow, session.inspection.changed)
+        refresh_on(self, self._refresh, session.analyst.reading_changed)
 
     def show_voter(self, voter: str) -> None:
         self.voters.setCurrentIndex(list(VOTER_TITLES).index(voter))
 
+    def _follow(self) -> None:
+        """The last page stays, under its own title, for the moment that the next takes: no flicker."""
+        if self._session.inspection.explanation or not self._session.inspection.subject:
+            self._refresh()
+        elif not self._late.isActive():
+            self._late.start()
+
     def _refresh(self) -> None:
+        self._late.stop()
         subject, explanation = self._session.inspection.subject, self._session.inspection.explanation
         self.subject.setText(subject.title if subject else "There are no votes to explain here.")
         self.voters.setVisible(subject is not None)
@@ -104,4 +116,6 @@ class WhyPanel(QWidget):
         if (explanation, self.voters.currentIndex()) != self._drawn:
             self._drawn = (explanation, self.voters.currentIndex())
             parts = _PAGES[list(VOTER_TITLES)[self._drawn[1]]](explanation) if explanation else []
+            scrolled = self.page.verticalScrollBar().value()
             self.page.setWidget(holding(column(*parts, None)))
+            self.page.verticalScrollBar().setValue(scrolled)

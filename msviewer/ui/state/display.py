@@ -1,6 +1,8 @@
 """How images are drawn. Nothing here reaches a model."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -46,6 +48,21 @@ class Display:
     doubtful: bool = False
     anatomy: bool = False
     bare: bool = False
+
+
+def view_settings(display: Display) -> dict[str, Any]:
+    """What is worth remembering. Outlines are not: a new run must never start with its findings hidden."""
+    return {**asdict(display.enhancement), "opacity": display.opacity, "side_by_side": display.side_by_side}
+
+
+def remembered(settings: Mapping[str, Any]) -> Display:
+    """The reverse of `view_settings`; the defaults, if they are damaged."""
+    try:
+        usual = asdict(Enhancement())
+        enhancement = Enhancement(**{name: type(value)(settings[name]) for name, value in usual.items()})
+        return Display(enhancement, bool(settings["side_by_side"]), opacity=float(settings["opacity"]))
+    except (KeyError, TypeError, ValueError):
+        return Display()
 
 
 def describe(enhancement: Enhancement) -> str:

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -122,6 +123,19 @@ class Library:
                 self.entries[min(max(self.entries.index(self.chosen) + count, 0), len(self.entries) - 1)]
             )
 
+    def scroll(self, count: int) -> None:
+        """Through the slices of a volume, or through lone slices that belong together."""
+        if not self.current or not count:
+            return
+        if len(self.current.stack) > 1:
+            self._viewport.step(count)
+        elif (chosen := self.chosen) and chosen.is_lone_slice and chosen in self.entries:
+            fellows = [each for each in self.entries if each.is_lone_slice and belong_together(each, chosen)]
+            if (
+                fellow := fellows[min(max(fellows.index(chosen) + count, 0), len(fellows) - 1)]
+            ) is not chosen:
+                self.show(fellow)
+
     def step_frame(self, count: int) -> None:
         if (scan := self.current) and scan.frame_count > 1 and not self.wanted:
             scan.entry.frame = (scan.entry.frame + count) % scan.frame_count
@@ -196,6 +210,16 @@ def patient_key(entry: Entry) -> tuple[str, str]:
 
 def study_key(entry: Entry) -> tuple[str, ...]:
     return *patient_key(entry), entry.series.details.study_uid
+
+
+def belong_together(one: Entry, other: Entry) -> bool:
+    """Whether they are of one study or, where the files name none, from one folder."""
+    if study_key(one) != study_key(other):
+        return False
+    return (
+        bool(one.series.details.study_uid)
+        or Path(one.series.source).parent == Path(other.series.source).parent
+    )
 
 
 def _grouped(entries: list[Entry]) -> list[Entry]:

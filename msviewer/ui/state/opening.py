@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from msviewer.lesions import findings
 from msviewer.methods import series_choice
 from msviewer.scans import Listing, ScanError, Series, list_series
 from msviewer.ui.state.analysis import RANK_ASKED_FOR, Analyst
 from msviewer.ui.state.events import Event
-from msviewer.ui.state.library import Entry, Library
+from msviewer.ui.state.library import Entry, Library, belong_together
 from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.recent import RecentList
 from msviewer.ui.state.votes import counted
@@ -56,9 +55,7 @@ class Opener:
         entries = self._library.add(listing.series)
         best = series_choice.best_series(listing.series)
         guess = self._guess = next(entry for entry in entries if entry.series is best)
-        self._rivals = [
-            each for each in entries if _study_of(each) == _study_of(guess) and not each.is_lone_slice
-        ]
+        self._rivals = [each for each in entries if belong_together(each, guess) and not each.is_lone_slice]
         self._library.show(guess, otherwise=entries)
 
     def _fail(self, error: Exception) -> None:
@@ -88,8 +85,3 @@ class Opener:
             self._library.show(entry)
             self.outcome = "Moved to the series that looks most like FLAIR."
             self.changed.emit()
-
-
-def _study_of(entry: Entry) -> str:
-    """Files that name no study belong together if they share a folder."""
-    return entry.series.details.study_uid or str(Path(entry.series.source).parent)

@@ -114,7 +114,7 @@ class SliceView(pg.GraphicsView):
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self._session.viewport.zoom(_ZOOM_PER_NOTCH ** (turned / 120), self._point(event.position()))
         elif not self._drag:
-            self._session.viewport.step(-self._notches.add(turned))
+            self._session.library.scroll(-self._notches.add(turned))
         event.accept()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

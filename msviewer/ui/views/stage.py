@@ -41,5 +41,7 @@ class Stage(QWidget):
             not self._session.library.current or (self.filling is self.original and not side_by_side)
         ):
             self.toggle_fill()
+        scan = self._session.library.current
+        self.strip.setVisible(scan is not None and len(scan.stack) > 1)
         self.original.setVisible(side_by_side and self.filling is not self.view)
         self.view.setVisible(self.filling is not self.original)
