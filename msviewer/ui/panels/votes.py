@@ -109,7 +109,7 @@ class VotesPanel(QWidget):
         self._session, analyst = session, session.analyst
         self.model = Choice("Model", {title: name for name, title in MODEL_TITLES.items()}, analyst.use_model)
         self.model.setToolTip(
-            "Lesion judges the regions that a finder proposes.\nTexture judges whole slices, and is far less accurate."
+            "Lesion judges each suspicious region.\nTexture judges whole slices, and is far less accurate."
         )
         sequences = {"Automatic": None} | {each[0].upper() + each[1:]: each for each in Sequence}
         self.sequence = Choice("Sequence", sequences, analyst.correct_sequence)

@@ -40,7 +40,7 @@ def patient_lines(entry: Entry, private: bool) -> list[str]:
     if private:
         return ["Patient details hidden"]
     who = [line for line in (person(details), details.patient_id) if line] or [folder_name(entry)]
-    return [line for line in (*who, details.study_date) if line]
+    return [line for line in dict.fromkeys((*who, details.study_date)) if line]
 
 
 def slice_lines(scan: OpenScan, shown: Shown) -> list[str]:

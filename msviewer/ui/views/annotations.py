@@ -11,6 +11,7 @@ from msviewer.ui.state.viewport import Projection, edge_letters
 from msviewer.ui.views import colours
 
 _MARGIN = 8
+_PLATE = QColor(0, 0, 0, 150)
 _SCALE_LENGTHS_MM = (100, 50, 20, 10, 5, 2, 1, 0.5, 0.2, 0.1)
 _ALIGN = Qt.AlignmentFlag
 _LEFT, _RIGHT, _TOP, _BOTTOM = _ALIGN.AlignLeft, _ALIGN.AlignRight, _ALIGN.AlignTop, _ALIGN.AlignBottom
@@ -54,11 +55,9 @@ def annotate(painter: QPainter, view: QRectF, picture: Picture, projection: Proj
 def write(
     painter: QPainter, area: QRectF, align: Qt.AlignmentFlag, text: str, colour: str = theme.TEXT
 ) -> None:
-    """With a dark edge, to be legible on bright tissue."""
+    """On a dark plate, to be legible on bright tissue."""
     flags = align.value | Qt.TextFlag.TextDontClip.value
-    painter.setPen(QColor("black"))
-    for shift in (-1, 1):
-        painter.drawText(area.translated(shift, shift), flags, text)
+    painter.fillRect(painter.boundingRect(area, flags, text).adjusted(-2, 0, 2, 0), _PLATE)
     painter.setPen(QColor(colour))
     painter.drawText(area, flags, text)
 

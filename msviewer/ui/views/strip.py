@@ -102,7 +102,8 @@ class VoteStrip(QSlider):
                         painter.fillRect(bar, QColor(theme.FINDING if sees_lesion(vote) else _LOW_VOTE))
             for index in analysis.stack.filled_slices if analysis else ():
                 painter.fillRect(
-                    self.cell(index), QBrush(QColor(theme.WARNING), Qt.BrushStyle.DiagCrossPattern)
+                    self.cell(index),
+                    QBrush(QColor(theme.WARNING).darker(170), Qt.BrushStyle.DiagCrossPattern),
                 )
         return pixmap
 
