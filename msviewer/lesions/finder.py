@@ -1,0 +1,127 @@
+"""The finder network run over a whole scan: in its own plane, and in all three where slices are thin."""
+
+from collections.abc import Sequence as Several
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy import ndimage
+from torch import Tensor
+from torch.nn import functional
+
+from msviewer.lesions.compute import device
+from msviewer.lesions.findings import Sequence
+from msviewer.lesions.intensity import signal
+from msviewer.lesions.networks import FinderNetwork, padded, resized
+from msviewer.lesions.survey import Survey
+from msviewer.progress import Progress, no_progress, part_of
+from msviewer.scans.stack import SliceStack
+
+_THIN_MM = 1.6
+_THINNEST_SLAB_MM = 40.0
+_FARTHEST_NEIGHBOUR_MM = 10.0
+_MARGIN_MM = 6.0
+_BATCH = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Maps:
+    """The finder's output in the box around the brain, on the stack's own pixels: (slice, row, column).
+
+    Attributes:
+        box: where the arrays lie in the stack.
+        image: signal in units of the brain's median.
+        lesion: probability, the mean over planes, mirror images and networks.
+        doubt: the standard deviation of those probabilities.
+        ventricle, cortex: probabilities.
+        spacing_mm: as the networks took it; the first is None where slices have no known distance.
+    """
+
+    box: tuple[slice, ...]
+    image: np.ndarray
+    lesion: np.ndarray
+    doubt: np.ndarray
+    ventricle: np.ndarray
+    cortex: np.ndarray
+    spacing_mm: tuple[float | None, float, float]
+
+
+def find(
+    stack: SliceStack, seen: Survey, networks: Several[FinderNetwork], progress: Progress = no_progress
+) -> Maps:
+    """The maps of a scan that the survey let in."""
+    slice_mm = stack.spacing_mm[0] if stack.spacing_mm is not None and len(stack) > 1 else None
+    box = _around(seen.brain, seen.pixel_mm)
+    image, brain = signal(stack)[box], seen.brain[box]
+    image = image / max(float(np.median(image[brain])), np.finfo(np.float32).tiny)
+
+    thin = slice_mm is not None and slice_mm < _THIN_MM and len(image) * slice_mm > _THINNEST_SLAB_MM
+    sizes = (slice_mm if thin and slice_mm else FinderNetwork.PIXEL_MM, *seen.pixel_mm)
+    shape = [max(1, round(n * mm / FinderNetwork.PIXEL_MM)) for n, mm in zip(image.shape, sizes, strict=True)]
+    volume, inside = _resampled(torch.from_numpy(np.stack([image, brain.astype(np.float32)])), shape)
+    volume = volume * (functional.avg_pool2d(inside, 7, 1, 3) > 0.1)
+
+    gap_mm = FinderNetwork.PIXEL_MM if thin else slice_mm
+    usable = gap_mm is not None and gap_mm <= _FARTHEST_NEIGHBOUR_MM
+    step = max(1, round(FinderNetwork.NEIGHBOUR_MM / gap_mm)) if gap_mm and usable else 0
+    axes = (0, 1, 2) if thin else (0,)
+    # Three planes already give three opinions, so there the mirror image takes turns.
+    passes = [
+        (network, axis, mirrored)
+        for number, network in enumerate(networks)
+        for axis in axes
+        for mirrored in ([(axis + number) % 2 == 1] if thin else [False, True])
+    ]
+    sums = torch.zeros(4, *shape)
+    for done, (network, axis, mirrored) in enumerate(passes):
+        planes, plane_sums = volume.movedim(axis, 0), sums.movedim(axis + 1, 1)
+        part = part_of(progress, done / len(passes), (done + 1) / len(passes))
+        _add_pass(
+            network, planes, plane_sums, step, mirrored, axis > 0 and stack.plane == "axial", seen, part
+        )
+    sums /= len(passes)
+    sums[3] = (sums[3] - sums[0] ** 2).clamp(min=0).sqrt()
+    lesion, ventricle, cortex, doubt = (_resampled(one[None], image.shape)[0].numpy() for one in sums)
+    acquired = ~stack.filled_mask()[box]
+    return Maps(box, image, lesion * (brain & acquired), doubt, ventricle, cortex, (slice_mm, *seen.pixel_mm))
+
+
+@torch.no_grad()
+def _add_pass(
+    network: FinderNetwork,
+    planes: Tensor,
+    sums: Tensor,
+    step: int,
+    mirrored: bool,
+    upside_down: bool,
+    seen: Survey,
+    progress: Progress,
+) -> None:
+    """Add one network's three maps of `planes`, and the square of the first, to `sums` (4, *planes.shape)."""
+    count, rows, columns = planes.shape
+    flips = [axis for axis, flip in ((-2, upside_down), (-1, mirrored)) if flip]
+    planes = planes.contiguous()
+    for first in range(0, count, _BATCH):
+        progress(first / count)
+        middle = torch.arange(first, min(first + _BATCH, count))
+        slices = planes[(middle[:, None] + torch.tensor([-step, 0, step])).clamp(0, count - 1)]
+        is_t2 = torch.full((len(middle),), seen.sequence is Sequence.T2)
+        logits = network(padded(slices.flip(flips)).to(device()), is_t2)
+        chances = logits[..., :rows, :columns].sigmoid().flip(flips).cpu().transpose(0, 1)
+        sums[:3, first : first + _BATCH] += chances
+        sums[3, first : first + _BATCH] += chances[0] ** 2
+
+
+def _around(brain: np.ndarray, pixel_mm: tuple[float, float]) -> tuple[slice, ...]:
+    tight = ndimage.find_objects(brain.view(np.uint8))[0]
+    margins = (0, *(round(_MARGIN_MM / mm) for mm in pixel_mm))
+    return tuple(
+        slice(max(0, part.start - margin), part.stop + margin)
+        for part, margin in zip(tight, margins, strict=True)
+    )
+
+
+def _resampled(volumes: Tensor, shape: Several[int]) -> Tensor:
+    """(n, slice, row, column) over the same extent, with `shape` voxels."""
+    volumes = resized(volumes, (shape[1], shape[2]))
+    return resized(volumes.transpose(1, 2), (shape[0], shape[2])).transpose(1, 2)

@@ -1,0 +1,54 @@
+"""Scanner units and picture sizes brought to the scales that the networks were trained on."""
+
+import numpy as np
+import torch
+from scipy import ndimage
+from torch import Tensor
+
+from msviewer.scans.stack import SliceStack
+
+_USUAL_FIELD_MM = 230.0
+_HEAD_LENGTH_MM = (165.0, 205.0)
+_FAINTEST_SLICE = 0.25
+
+
+def signal(stack: SliceStack) -> np.ndarray:
+    """(slice, row, column) float32 with air at 0 and more signal brighter, whatever the file's offset."""
+    pixels = -stack.pixels if stack.scan.inverted else stack.pixels
+    return np.maximum(pixels - np.float32(np.percentile(pixels[:, ::2, ::2], 1)), 0)
+
+
+def foreground_level(slices: Tensor) -> Tensor:
+    """(n, 1, 1, 1): in each (n, 1, row, column) slice, the mean of the pixels above its mean."""
+    bright = slices > slices.mean((1, 2, 3), keepdim=True)
+    return (slices * bright).sum((1, 2, 3), keepdim=True) / bright.sum((1, 2, 3), keepdim=True).clamp(min=1)
+
+
+def survey_input(slices: Tensor) -> Tensor:
+    """The slices of one scan, each in its own foreground's units. Air above the head is not amplified."""
+    level = foreground_level(slices)
+    floor = (_FAINTEST_SLICE * level.median()).clamp(min=torch.finfo(slices.dtype).tiny)
+    return (slices / torch.maximum(level, floor)).clamp(max=4)
+
+
+def working_pixel_mm(stack: SliceStack) -> tuple[float, float]:
+    """(row, column) size of a pixel; for a picture without sizes, a guess."""
+    if stack.spacing_mm is not None:
+        return stack.spacing_mm[1:]
+    guess = picture_pixel_mm(signal(stack)[len(stack) // 2])
+    return guess, guess
+
+
+def picture_pixel_mm(picture: np.ndarray) -> float:
+    """A working guess at the pixel size of a (row, column) `signal`, from the head's length. Never shown."""
+    step = max(1, max(picture.shape) // 128)
+    small = picture[::step, ::step]
+    # Opening drops burned-in text, rulers and frames.
+    solid = ndimage.binary_opening(small > 0.5 * small.mean(), iterations=2)
+    parts, count = ndimage.label(ndimage.binary_dilation(solid, iterations=2))
+    usual = _USUAL_FIELD_MM / max(picture.shape)
+    if count == 0:
+        return usual
+    head = solid & (parts == np.bincount(parts.ravel())[1:].argmax() + 1)
+    length = step * (1 + max(int(np.ptp(indices)) for indices in np.nonzero(head)))
+    return float(np.clip(length * usual, *_HEAD_LENGTH_MM)) / length

@@ -1,0 +1,138 @@
+"""A lesion's size, side and McDonald location."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import ConvexHull, distance
+
+from msviewer.lesions.findings import Lesion, Location, Region, Side
+from msviewer.lesions.intensity import working_pixel_mm
+from msviewer.lesions.midline import Midline, find_midline
+from msviewer.scans.stack import SliceStack
+
+Box = tuple[slice, ...]
+
+LEAST_LESION_MM = 3.0
+LEAST_LESION_MM2 = 7.0
+LEAST_LESION_MM3 = 14.0
+"""A disc and a ball 3 mm across."""
+
+_VENTRICLE_GAP_MM = 2.0  # the blurred wall between bright lesion and dark fluid belongs to neither
+_CORTEX_GAP_MM = 1.1
+_MIDLINE_MM = 1.5
+
+
+def connected(mask: np.ndarray) -> np.ndarray:
+    """The 26-connected parts of a volume, numbered from 1."""
+    return ndimage.label(mask, np.ones((3, 3, 3)))[0]
+
+
+def widened(
+    box: Box, mask: np.ndarray, margins: tuple[int, ...], shape: tuple[int, ...]
+) -> tuple[Box, np.ndarray]:
+    """`box` with `margins` more voxels each way, as far as `shape` goes, and `mask` inside it."""
+    wide = tuple(
+        slice(max(0, part.start - margin), min(size, part.stop + margin))
+        for part, margin, size in zip(box, margins, shape, strict=True)
+    )
+    return wide, np.pad(mask, [(a.start - b.start, b.stop - a.stop) for a, b in zip(box, wide, strict=True)])
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    """Measures regions of one stack, each given as a bool `mask` inside the slices `box`.
+
+    `anatomy` is (slice, row, column) of `Region`; all `OUTSIDE` where it is not known.
+    """
+
+    stack: SliceStack
+    anatomy: np.ndarray
+
+    @classmethod
+    def of(cls, stack: SliceStack, anatomy: np.ndarray | None) -> "Ruler":
+        return cls(stack, np.zeros(stack.pixels.shape, np.uint8) if anatomy is None else anatomy)
+
+    def lesion(
+        self, id: int, box: Box, mask: np.ndarray, votes: Mapping[str, float], features: Mapping[str, float]
+    ) -> Lesion:
+        corner = np.array([part.start for part in box])
+        centre_mm = self.stack.position_mm(*(np.argwhere(mask).mean(0) + corner))
+        touches = self._touches(box, mask)
+        return Lesion(
+            id=id,
+            focus=focus(box, mask),
+            centre_mm=centre_mm,
+            volume_mm3=self._volume_mm3(mask),
+            longest_mm=None if self.stack.spacing_mm is None else self._longest_mm(mask),
+            location=touches[0] if touches else Location.DEEP,
+            touches=touches,
+            side=self._side(centre_mm),
+            votes=votes,
+            features=features,
+        )
+
+    def counts(self, box: Box, mask: np.ndarray) -> bool:
+        """Whether it is at least 3 mm across."""
+        volume = self._volume_mm3(mask)
+        if volume is None:
+            return bool(mask.sum((1, 2)).max() * np.prod(self._pixel_mm) >= LEAST_LESION_MM2)
+        return volume >= LEAST_LESION_MM3 and self._longest_mm(mask) >= LEAST_LESION_MM
+
+    @cached_property
+    def _pixel_mm(self) -> tuple[float, float]:
+        return working_pixel_mm(self.stack)
+
+    @cached_property
+    def _steps_mm(self) -> np.ndarray:
+        """(3, 3): a column for each of the stack's axes."""
+        if self.stack.affine is not None:
+            return self.stack.affine[:3, :3]
+        return np.diag(self.stack.spacing_mm or (1.0, *self._pixel_mm))
+
+    @cached_property
+    def _midline(self) -> Midline | None:
+        return find_midline(self.stack, self.anatomy != Region.OUTSIDE)
+
+    def _volume_mm3(self, mask: np.ndarray) -> float | None:
+        if self.stack.spacing_mm is None or len(self.stack) == 1:
+            return None
+        return float(mask.sum() * abs(np.linalg.det(self._steps_mm)))
+
+    def _longest_mm(self, mask: np.ndarray) -> float:
+        """Between the farthest voxel centres, plus one pixel for the two half pixels beyond them."""
+        points = np.argwhere(mask) @ self._steps_mm.T
+        if len(points) > 200:
+            points = points[ConvexHull(points, qhull_options="QJ").vertices]
+        return float(distance.pdist(points).max(initial=0) + np.mean(self._pixel_mm))
+
+    def _side(self, centre_mm: tuple[float, float, float] | None) -> Side | None:
+        if centre_mm is None or self._midline is None:
+            return None
+        rightwards = self._midline.rightwards_mm(np.array(centre_mm))
+        return "midline" if abs(rightwards) < _MIDLINE_MM else "right" if rightwards > 0 else "left"
+
+    def _touches(self, box: Box, mask: np.ndarray) -> tuple[Location, ...]:
+        if (self.anatomy[box][mask] == Region.INFRATENTORIAL).mean() > 0.5:
+            return (Location.INFRATENTORIAL,)
+        # The next thick slice is too far away to be touched, and coarse pixels still touch their neighbours.
+        slice_mm = self.stack.spacing_mm[0] if self.stack.spacing_mm else 100.0
+        spacing = (slice_mm, *np.minimum(self._pixel_mm, _CORTEX_GAP_MM))
+        margins = tuple(int(_VENTRICLE_GAP_MM / mm) for mm in spacing)
+        box, mask = widened(box, mask, margins, self.anatomy.shape)
+        gap_mm, around = ndimage.distance_transform_edt(~mask, spacing), self.anatomy[box]
+        near = {
+            Location.PERIVENTRICULAR: (around == Region.VENTRICLES) & (gap_mm <= _VENTRICLE_GAP_MM),
+            Location.JUXTACORTICAL: (around == Region.CORTEX) & (gap_mm <= _CORTEX_GAP_MM),
+        }
+        return tuple(location for location, voxels in near.items() if voxels.any())
+
+
+def focus(box: Box, mask: np.ndarray) -> tuple[int, int, int]:
+    """(slice, row, column) of the voxel deepest inside a region's largest slice."""
+    index = int(mask.sum((1, 2)).argmax())
+    depth = ndimage.distance_transform_edt(np.pad(mask[index], 1))[1:-1, 1:-1]
+    row, column = np.unravel_index(depth.argmax(), depth.shape)
+    return box[0].start + index, box[1].start + int(row), box[2].start + int(column)
