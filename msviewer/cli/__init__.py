@@ -10,6 +10,8 @@ import click
 _COMMANDS = {
     "open": "msviewer.cli:open_window",
     "classify": "msviewer.cli.classify:classify",
+    "train": "msviewer.cli.train:train",
+    "evaluate": "msviewer.cli.evaluate:evaluate",
 }
 
 

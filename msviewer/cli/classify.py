@@ -12,6 +12,7 @@ from msviewer.cli.inputs import (
     paths_argument,
     plain,
     sequence_option,
+    weights_option,
 )
 from msviewer.lesions.findings import Sequence
 from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, Judgement, Reading
@@ -25,6 +26,7 @@ _VERDICT_WORDS = {LESION: "lesion seen", NONE: "none seen"}
 @paths_argument
 @model_option
 @sequence_option
+@weights_option
 @click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object a line; its slices count from 0."
 )

@@ -1,14 +1,17 @@
 """What the commands share: the loop over a batch of scans, and the options that choose how they are read."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import click
 
 from msviewer.lesions.findings import Sequence
+from msviewer.methods import vgg16_weights
 from msviewer.methods.folder import ModelError
 from msviewer.methods.reading import Model
 from msviewer.methods.registry import DEFAULT_MODEL, METHODS, load_model
+from msviewer.progress import Progress
 from msviewer.scans import Scan, ScanError, list_series
 
 _SEQUENCES = {sequence.value.lower(): sequence for sequence in Sequence}
@@ -30,9 +33,52 @@ sequence_option = click.option(
 )
 
 
+weights_option = click.option(
+    "--vgg16-weights",
+    type=click.Path(exists=True, path_type=Path),
+    expose_value=False,
+    callback=lambda context, option, folder: vgg16_weights.use_folder(folder),
+    metavar="FOLDER",
+    help=f"Where {vgg16_weights.FILE_NAME} of {vgg16_weights.REPOSITORY} is, in place of downloading it.",
+)
+
+
 def open_model(name_or_folder: str) -> Model:
     with refusing(ModelError):
-        return load_model(name_or_folder)
+        try:
+            return load_model(name_or_folder)
+        except vgg16_weights.WeightsMissing:
+            fetch_vgg16_weights()
+            return load_model(name_or_folder)
+
+
+def fetch_vgg16_weights() -> None:
+    """Download them unless they are at hand. To name the method is to ask for this."""
+    if vgg16_weights.find() is None:
+        size = vgg16_weights.DOWNLOAD_MB
+        click.echo(
+            f"Fetching VGG16's weights, once: {size} MB from huggingface.co. Ctrl-C cancels.", err=True
+        )
+        with progress_bars() as stage:
+            vgg16_weights.download(stage("Downloading"))
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str], Progress]]:
+    """Gives a function that starts a named stage: a bar on a terminal, and one line elsewhere."""
+    from tqdm import tqdm
+
+    with ExitStack() as current:
+
+        def stage(title: str) -> Progress:
+            current.close()
+            layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+            bar = current.enter_context(tqdm(desc=title, total=1000, bar_format=layout, disable=None))
+            if bar.disable:
+                click.echo(f"{title}...", err=True)
+            return lambda share: bar.update(round(1000 * share) - bar.n)
+
+        yield stage
 
 
 def for_each_scan(paths: Iterable[str], work: Callable[[Scan], None]) -> int:

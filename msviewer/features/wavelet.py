@@ -49,3 +49,16 @@ def _centred_filter(level: int, high_pass: bool) -> np.ndarray:
     before = round(float(np.average(np.arange(len(taps)), weights=taps**2)))
     after = len(taps) - 1 - before
     return np.pad(taps, (max(after - before, 0), max(before - after, 0)))
+
+
+def subband_energies(pixels: np.ndarray, levels: int) -> dict[str, float]:
+    """The sum of squares of each sub-band: the approximation, then each level's three from the finest.
+
+    The image is taken as periodic, so that the energies add up to its own.
+    """
+    approximation, details = np.asarray(pixels, np.float64), {}
+    for level in range(1, levels + 1):
+        approximation, bands = pywt.dwt2(approximation, _WAVELET, "periodization")
+        for direction, band in zip(DIRECTIONS, bands, strict=True):
+            details[f"{direction}_{level}"] = float(np.square(band).sum())
+    return {f"approximation_{levels}": float(np.square(approximation).sum()), **details}

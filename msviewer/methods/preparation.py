@@ -9,15 +9,19 @@ from skimage.transform import resize
 SIDE = 256
 _FIELD_MM = 200.0
 _WHITE_PER_MEDIAN = 2.0
-_WHITE_PERCENTILE = 99.5
+_WHITE_PERCENTILE = 99.9
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """`image` is (SIDE, SIDE) float32 from 0 to 1. `mask` is the part to describe, and the rest is black."""
+    """`image` is (SIDE, SIDE) float32 from 0 to 1, black outside the bool `mask`.
+
+    `region` is the part of the mask that the reader asks about, if any.
+    """
 
     image: np.ndarray
     mask: np.ndarray
+    region: np.ndarray | None = None
 
 
 def brain_picture(
@@ -28,25 +32,25 @@ def brain_picture(
     Args:
         signal: (row, column), with air at 0.
         brain: bool of the same shape, not empty.
-        region: a bool mask that narrows the picture, but changes neither its place nor its scale.
+        region: bool of the same shape, drawn by the reader.
     """
     centre, step = ndimage.center_of_mass(brain), _FIELD_MM / SIDE / np.asarray(pixel_mm)
     image, mask = _resampled(signal, centre, step), _resampled(brain, centre, step) >= 0.5
     median = float(np.median(image[mask])) if mask.any() else 0.0
-    if region is not None:
-        mask &= _resampled(region, centre, step) >= 0.5
-    return _normalised(image, mask, _WHITE_PER_MEDIAN * median)
+    drawn = None if region is None else mask & (_resampled(region, centre, step) >= 0.5)
+    return Picture(_normalised(image * mask, _WHITE_PER_MEDIAN * median), mask, drawn)
 
 
 def whole_picture(signal: np.ndarray) -> Picture:
     """All of a (row, column) image, squeezed to the square: for classes of any plane and sequence."""
     image = resize(signal, (SIDE, SIDE), order=1, preserve_range=True)
-    return _normalised(image, np.ones(image.shape, bool), float(np.percentile(image, _WHITE_PERCENTILE)))
+    return Picture(
+        _normalised(image, float(np.percentile(image, _WHITE_PERCENTILE))), np.ones(image.shape, bool)
+    )
 
 
-def _normalised(image: np.ndarray, mask: np.ndarray, white: float) -> Picture:
-    unit = np.clip(image / white, 0, 1) if white > 0 else np.zeros_like(image)
-    return Picture((unit * mask).astype(np.float32), mask)
+def _normalised(image: np.ndarray, white: float) -> np.ndarray:
+    return (np.clip(image / white, 0, 1) if white > 0 else np.zeros_like(image)).astype(np.float32)
 
 
 def _resampled(image: np.ndarray, centre: tuple[float, float], step: np.ndarray) -> np.ndarray:

@@ -111,7 +111,7 @@ class SliceModel(ABC):
     def _judge_region(self, picture: Picture, key: str) -> Judgement:
         if not self.judges_regions:
             return _unsupported("This model judges whole slices only.")
-        if np.count_nonzero(picture.mask) < _FEWEST_REGION_PIXELS:
+        if picture.region is None or np.count_nonzero(picture.region) < _FEWEST_REGION_PIXELS:
             return _unsupported("The region holds too little brain to measure its texture.")
         return self.judge(picture, key)
 

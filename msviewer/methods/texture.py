@@ -77,7 +77,16 @@ class TextureModel(SliceModel):
     @staticmethod
     def describe(picture: Picture) -> np.ndarray:
         levels = quantise(enhance(picture.image, _PREPARATION, (0, 1)), (0, 1))
-        features = glcm_features(cooccurrence(levels, LEVEL_COUNT, picture.mask))
+        matrices = cooccurrence(levels, LEVEL_COUNT)
+        if picture.region is not None:
+            # The voters know whole slices, so they are shown this one with the region's texture throughout.
+            brain_share = cooccurrence(picture.mask, 2)[:, 1:, 1:]
+            brain, region = (
+                cooccurrence(levels, LEVEL_COUNT, mask) for mask in (picture.mask, picture.region)
+            )
+            paired = region.any(axis=(1, 2), keepdims=True)
+            matrices = np.maximum(matrices + paired * brain_share * (region - brain), 0)
+        features = glcm_features(matrices)
         return np.concatenate([features[name] for name in _DESCRIPTORS])
 
     @staticmethod

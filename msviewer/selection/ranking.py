@@ -14,7 +14,7 @@ def anova(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def rank_sum_scores(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The absolute standardised Wilcoxon rank sum of each column: its mean over each class against the rest."""
+    """Each column's absolute Wilcoxon rank-sum z, as a mean over each class against the rest."""
     return np.mean(
         [np.abs(stats.ranksums(X[y == each], X[y != each]).statistic) for each in np.unique(y)], axis=0
     )

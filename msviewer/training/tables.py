@@ -73,9 +73,7 @@ def read_table(path: Path) -> list[Row]:
     cells = _cells(path)
     start = _header_index(cells)
     if start is None:
-        raise DataError(
-            f"{path.name} has no header row: it needs a column flair, t2 or image, and one of lesions or class."
-        )
+        raise DataError(f"{path.name} has no header row: it needs flair, t2 or image, and lesions or class.")
     header = [_column_name(cell) for cell in cells[start]]
     if twice := [name for name in _COLUMNS if header.count(name) > 1]:
         raise DataError(f"{path.name}, row {start + 1}: there are two columns for {twice[0]}.")

@@ -1,0 +1,149 @@
+"""Trains the bundled models of the three papers, and writes their figures into docs/comparison.md.
+
+Run it from the repository's root: python -m msviewer.training.bundle ../shared/scans/scans.csv
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from msviewer.methods import vgg16_weights
+from msviewer.methods.folder import MANIFEST, read_manifest, write_model
+from msviewer.methods.registry import METHODS
+from msviewer.progress import Progress, no_progress
+from msviewer.training import metrics
+from msviewer.training.cache import usual_folder
+from msviewer.training.dataset import Dataset, load_datasets
+from msviewer.training.folds import assign_folds
+from msviewer.training.page import interval
+from msviewer.training.recipes import RECIPES, Recipe, Vgg16Recipe
+from msviewer.training.request import Request
+from msviewer.training.slice_trainer import fit_model, measure
+from msviewer.training.validation import held_out_probabilities
+
+CREDIT = (
+    "Trained on public scans with expert lesion masks, each published as CC BY. "
+    "MS3SEG: Bashiri Bawil et al., doi:10.6084/m9.figshare.30393475. "
+    "Ljubljana: Lesjak et al., Neuroinformatics 2017, doi:10.1007/s12021-017-9348-7. "
+    "MSLesSeg: Guarnera et al., Scientific Data 12:920, 2025, doi:10.1038/s41597-025-05250-y."
+)
+_MODELS, _PAGE = Path("resources/models"), Path("docs/comparison.md")
+_START, _END = "<!-- figures: written by msviewer.training.bundle -->", "<!-- end of figures -->"
+_CLAIMS = {
+    "texture": "hybrid ahead of both of its parts, on 160 clinical and 2,160 simulated images",
+    "composite": "accuracy 1.00 on 90 images in 18 classes, and 0.978 on 310 in 6",
+    "vgg16-woa": "accuracy 0.98 (0.997 in its table) on 3,427 images, split 80:20",
+}
+_COLUMNS = {
+    "AUC": "auc",
+    "Balanced accuracy": "balanced_accuracy",
+    "Sensitivity": "sensitivity",
+    "Specificity": "specificity",
+    "F-score": "f_score",
+}
+
+
+@click.command(help=__doc__)
+@click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--method", "methods", multiple=True, default=list(RECIPES), type=click.Choice(list(RECIPES)))
+@click.option("--page-only", is_flag=True, help="Train nothing, and rewrite the page from the cards.")
+def bundle(table: Path, methods: tuple[str, ...], page_only: bool) -> None:
+    if not page_only:
+        _train(
+            Request(table, "", credit=CREDIT, cache=usual_folder(), stage=_announce, warn=click.echo), methods
+        )
+    cards = {m: read_manifest(_MODELS / m)["card"] for m in METHODS if (_MODELS / m / MANIFEST).exists()}
+    before, _, rest = _PAGE.read_text("utf-8").partition(_START)
+    tables = _tables({method: card["measured"] for method, card in cards.items() if "measured" in card})
+    _PAGE.write_text(f"{before}{_START}\n\n{tables}\n{_END}{rest.partition(_END)[2]}", "utf-8")
+
+
+def _train(request: Request, methods: tuple[str, ...]) -> None:
+    if "vgg16-woa" in methods and vgg16_weights.find() is None:
+        vgg16_weights.download(request.stage("Downloading VGG16's weights"))
+    recipes = {method: RECIPES[method](replace(request, method=method)) for method in methods}
+    datasets = load_datasets(request, {method: recipe.describe for method, recipe in recipes.items()})
+    for method, recipe in recipes.items():
+        results = {}
+        for dataset in datasets:
+            results[dataset.key], validation = measure(recipe, dataset)
+            if dataset is datasets[0]:
+                results[dataset.key]["by_slice"] = _by_slice(recipe, dataset)
+                if isinstance(recipe, Vgg16Recipe):
+                    studies = recipe.studies(dataset, validation.folds[0], no_progress)
+                    results[dataset.key]["svm_on_subsets"] = studies["svm_on_subsets"]
+        write_model(_MODELS / method, fit_model(recipe, datasets, results), replace=True)
+
+
+def _by_slice(recipe: Recipe, dataset: Dataset) -> dict[str, metrics.Interval]:
+    """As the papers split: a patient's other slices are in the training set. It is here to show the gap."""
+    request, slices = recipe.request, np.arange(len(dataset.codes))
+    folds = assign_folds(dataset.codes, slices, request.folds, request.seed)
+    outputs = held_out_probabilities(recipe.fit, recipe.vectors(dataset), dataset.codes, slices, folds)
+    return metrics.figures_with_intervals(dataset.codes, outputs[None, ..., -1], dataset.groups, request.seed)
+
+
+def _tables(measured: Mapping[str, Mapping[str, Any]]) -> str:
+    parts = []
+    for sequence, common in measured["texture"].items():
+        results = {method: each[sequence] for method, each in measured.items() if sequence in each}
+        rows = []
+        for method, each in results.items():
+            voters = {f"`{method}`, {name}": figures for name, figures in each.get("voters", {}).items()}
+            rows += [_row(*pair) for pair in (voters or {f"`{method}`": each["figures"]}).items()]
+        rows.append(_row("Control: the brain's area alone", common["controls"]["brain_area"]))
+        rows += [
+            _row(f"Control: `{m}`, shuffled labels", r["controls"]["shuffled_labels"])
+            for m, r in results.items()
+        ]
+        data = common["data"]
+        parts.append(
+            f"## {sequence}, by patient\n\n{data['patients']} patients, {data['scans']} scans and {data['slices']} "
+            f"slices, {data['slices_by_class']['lesion']} of them with a lesion.\n\n{_table(['', *_COLUMNS], rows)}"
+        )
+    flair = {
+        method: each["FLAIR"] for method, each in measured.items() if "by_slice" in each.get("FLAIR", {})
+    }
+    header = [
+        "",
+        "AUC by patient",
+        "AUC within a scan",
+        "AUC by slice",
+        "Accuracy by slice",
+        "The paper, on its data",
+    ]
+    rows = [
+        [
+            f"`{method}`",
+            *(interval(each["auc"]) for each in (r["figures"], r["mean_over_scans"], r["by_slice"])),
+            interval(r["by_slice"]["accuracy"]),
+            _CLAIMS.get(method, ""),
+        ]
+        for method, r in flair.items()
+    ]
+    parts.append(f"## FLAIR, by slice as the papers split\n\n{_table(header, rows)}")
+    if subsets := flair.get("vgg16-woa", {}).get("svm_on_subsets"):
+        rows = [_row(name.replace("_", " ").capitalize(), figures) for name, figures in subsets.items()]
+        parts.append(f"## Whale selection on FLAIR, by patient\n\n{_table(['An SVM on', *_COLUMNS], rows)}")
+    return "\n".join(parts)
+
+
+def _row(label: str, figures: Mapping[str, Any]) -> list[str]:
+    return [label, *(interval(figures[key]) for key in _COLUMNS.values())]
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in (header, ["---"] * len(header), *rows))
+
+
+def _announce(title: str) -> Progress:
+    click.echo(f"{title}...", err=True)
+    return no_progress
+
+
+if __name__ == "__main__":
+    bundle()

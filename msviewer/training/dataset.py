@@ -1,0 +1,233 @@
+"""Sources turned into labelled feature vectors, in groups that a fold must keep whole."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from msviewer.lesions.findings import Sequence
+from msviewer.lesions.intensity import signal
+from msviewer.lesions.survey import survey
+from msviewer.methods.familiarity import profile
+from msviewer.methods.preparation import Picture, brain_picture, whole_picture
+from msviewer.methods.reading import LESION, NONE
+from msviewer.methods.slices import PICTURES
+from msviewer.scans.stack import SliceStack
+from msviewer.training.duplicates import near_duplicates, thumbprint
+from msviewer.training.request import Request
+from msviewer.training.sources import Source, list_sources
+from msviewer.training.tables import DataError
+
+LEAST_LESION_MM2 = 7.0
+MOST_SLICES = 20_000
+_SAMPLING_MM = 4.0  # Slices closer than this repeat each other.
+_FEWEST_GROUPS = 3
+_NEGATIVE_NAME = re.compile(r"(control|normal|healthy|negative|none|non?(?![a-z])|hc$|0$)", re.IGNORECASE)
+
+Describers = Mapping[str, Callable[[Picture], np.ndarray]]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The slices for one head of a model. Every array has a row for each slice.
+
+    Attributes:
+        key: the sequence, or `PICTURES`.
+        classes: what `codes` index. Of two, the second is the positive one.
+        vectors: (slice, feature), by method.
+        groups: the patient or, where `subjects` is empty, the set of near-duplicates, from 0.
+        subjects: the name of each group.
+        scans: the source that the slice is from.
+        areas: the brain's share of the picture; for `PICTURES`, the share that is not dark.
+        profiles: for `Familiarity`.
+        left_out: how many sources had no usable slice.
+    """
+
+    key: str
+    classes: tuple[str, ...]
+    vectors: Mapping[str, np.ndarray]
+    codes: np.ndarray
+    groups: np.ndarray
+    subjects: tuple[str, ...]
+    scans: np.ndarray
+    areas: np.ndarray
+    profiles: np.ndarray
+    left_out: int
+
+    def counts(self) -> dict[str, Any]:
+        return {
+            "patients" if self.subjects else "groups_of_near_duplicates": int(self.groups.max()) + 1,
+            "scans": len(np.unique(self.scans)),
+            "slices": len(self.codes),
+            "slices_by_class": dict(zip(self.classes, np.bincount(self.codes).tolist(), strict=True)),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class _Example:
+    scan: int
+    label: str
+    vectors: Mapping[str, np.ndarray]
+    area: float
+    profile: np.ndarray
+    thumbprint: np.ndarray
+
+
+def load_datasets(request: Request, describers: Describers, commonest_only: bool = False) -> list[Dataset]:
+    """A dataset for each sequence, the largest first. What is left out is told to `request.warn`."""
+    sources = list_sources(request.data, request.merges)
+    of_classes = not {source.class_name for source in sources} <= {"", LESION, NONE}
+    if of_classes and request.sequence:
+        raise DataError("--sequence is for lesion masks: a model of classes learns from every image.")
+    wanted, stated = request.sequence, [source.sequence for source in sources]
+    if commonest_only and not of_classes and not wanted and all(stated):
+        wanted = max((Sequence.FLAIR, Sequence.T2), key=stated.count)
+    sources = [source for source in sources if not wanted or source.sequence in (None, wanted)]
+    if sources and all(source.class_name for source in sources):
+        _check_classes([(s.class_name, s.subject or s, s.place) for s in sources])
+
+    progress, left_out = request.stage("Reading and describing"), 0
+    by_key: dict[str, list[_Example]] = defaultdict(list)
+    for number, source in enumerate(sources):
+        slices = _whole_slices(source) if of_classes else _brain_slices(source)
+        found = False
+        for key, picture, label in slices:
+            found = True
+            if wanted in (None, key):
+                area = np.mean(picture.image > 0.1 if of_classes else picture.mask)
+                vectors = {method: describe(picture) for method, describe in describers.items()}
+                example = _Example(
+                    number, label, vectors, float(area), profile(picture), thumbprint(picture.image)
+                )
+                by_key[key].append(example)
+            if max(len(sources), sum(map(len, by_key.values()))) > MOST_SLICES:
+                raise DataError(
+                    f"There are more than {MOST_SLICES:,} slices, the limit: use a part of the data."
+                )
+        if not found:
+            left_out += 1
+            request.warn(f"{source.place} was left out: {slices.reason}")
+        progress((number + 1) / len(sources))
+    if not by_key:
+        raise DataError(f"{request.data.name} holds no usable {wanted or 'FLAIR or T2'} scan.")
+
+    datasets: list[Dataset] = []
+    for key in sorted(by_key, key=lambda each: -len(by_key[each]))[: 1 if commonest_only else None]:
+        try:
+            datasets.append(_dataset(key, by_key[key], sources, request.positive, left_out))
+        except DataError as error:
+            if not datasets:
+                raise
+            request.warn(f"Nothing was learnt from the {key} scans. {error}")
+    return datasets
+
+
+@dataclass(frozen=True)
+class _Slices:
+    """(key, picture, label) for each usable slice of a source, and the reason in case there is none."""
+
+    found: Iterator[tuple[str, Picture, str]]
+    reason: str
+
+    def __iter__(self) -> Iterator[tuple[str, Picture, str]]:
+        return self.found
+
+
+def _whole_slices(source: Source) -> _Slices:
+    stack = SliceStack.of(source.load())
+    pixels = signal(stack)
+    pictures = (whole_picture(pixels[index]) for index in _sampled(stack))
+    return _Slices(
+        ((PICTURES, each, source.class_name) for each in pictures if each.image.any()), "It is blank."
+    )
+
+
+def _brain_slices(source: Source) -> _Slices:
+    stack = SliceStack.of(source.load())
+    labels = [source.class_name] * len(stack)
+    if source.lesions:
+        # Without a pixel size there are no square millimetres, and any outline counts.
+        pixel_mm2 = stack.spacing_mm[1] * stack.spacing_mm[2] if stack.spacing_mm else LEAST_LESION_MM2
+        areas = source.lesions(stack).sum(axis=(1, 2)) * pixel_mm2
+        labels = [LESION if area >= LEAST_LESION_MM2 - 1e-3 else NONE for area in areas]
+    surveyed, pixels = survey(stack, source.sequence), signal(stack)
+    found = (
+        (str(surveyed.sequence), brain_picture(pixels[i], surveyed.brain[i], surveyed.pixel_mm), labels[i])
+        for i in _sampled(stack)
+        if not (surveyed.reason or surveyed.slice_reason(i))
+    )
+    return _Slices(found, surveyed.reason or surveyed.slice_reason(len(stack) // 2) or "It shows no brain.")
+
+
+def _sampled(stack: SliceStack) -> range:
+    step = max(1, int(_SAMPLING_MM / stack.spacing_mm[0] + 0.01)) if stack.spacing_mm else 1
+    return range(len(stack) // 2 % step, len(stack), step)
+
+
+def _dataset(
+    key: str, examples: list[_Example], sources: list[Source], positive: str | None, left_out: int
+) -> Dataset:
+    scans, labels = np.array([each.scan for each in examples]), [each.label for each in examples]
+    origins = [sources[scan] for scan in scans]
+    subjects: tuple[str, ...] = ()
+    if all(origin.subject for origin in origins):
+        names, groups = np.unique([origin.subject for origin in origins], return_inverse=True)
+        subjects = tuple(names.tolist())
+    else:
+        groups = _lookalike_groups(examples, origins)
+    _check_classes(list(zip(labels, groups.tolist(), (origin.place for origin in origins), strict=True)))
+    classes = _class_order(set(labels), positive)
+    return Dataset(
+        key,
+        classes,
+        {method: np.array([each.vectors[method] for each in examples]) for method in examples[0].vectors},
+        np.array([classes.index(label) for label in labels]),
+        groups,
+        subjects,
+        scans,
+        np.array([each.area for each in examples]),
+        np.array([each.profile for each in examples]),
+        left_out,
+    )
+
+
+def _lookalike_groups(examples: list[_Example], origins: list[Source]) -> np.ndarray:
+    """Joins near-duplicates, the slices of one scan, and the scans of any patient who is known."""
+    first: dict[object, int] = {}
+    kin = [(row, first.setdefault(origin.subject or origin, row)) for row, origin in enumerate(origins)]
+    pairs = np.vstack([kin, near_duplicates(np.array([each.thumbprint for each in examples]))])
+    graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(examples),) * 2)
+    return connected_components(graph, directed=False)[1]
+
+
+def _check_classes(members: list[tuple[str, Any, str]]) -> None:
+    """Refuse (class, group, place) triples on which no class could be both learnt and tested."""
+    places: dict[str, dict[Any, str]] = defaultdict(dict)
+    for name, group, place in members:
+        places[name].setdefault(group, place)
+    if len(places) < 2:
+        raise DataError(
+            f"Every slice is of the class {members[0][0]!r}. A method that judges whole slices needs some of "
+            "another class to learn from."
+        )
+    for name, by_group in places.items():
+        if len(by_group) < 2:
+            raise DataError(
+                f"{next(iter(by_group.values()))}: this is the only patient or distinct image of the class "
+                f"{name!r}, which needs at least two."
+            )
+    if len({group for _, group, _ in members}) < _FEWEST_GROUPS:
+        raise DataError(f"Training needs at least {_FEWEST_GROUPS} patients.")
+
+
+def _class_order(names: set[str], positive: str | None) -> tuple[str, ...]:
+    if positive is not None and (positive not in names or len(names) != 2 or positive == NONE):
+        raise DataError(f"--positive must name one of two classes. There are: {', '.join(sorted(names))}.")
+    if len(names) > 2:
+        return tuple(sorted(names))
+    return tuple(sorted(names, key=lambda name: (name == positive, not _NEGATIVE_NAME.match(name), name)))

@@ -1,0 +1,141 @@
+"""An evaluation as two files: its JSON, and one HTML page that needs nothing else."""
+
+import base64
+import io
+import json
+import tempfile
+import warnings
+from collections.abc import Iterable, Mapping
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msviewer.training.metrics import METRICS
+from msviewer.training.request import Evaluation
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+JSON_NAME, PAGE_NAME = "evaluation.json", "evaluation.html"
+FORMAT_VERSION = 1
+_TITLES = {"f_score": "F-score", "auc": "AUC", "anfis": "ANFIS", "hmm": "HMM"}
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
+th, td { padding: .3rem .6rem; border-bottom: 1px solid #d5d9de; text-align: right; white-space: nowrap }
+th:first-child, td:first-child { text-align: left; white-space: normal }
+figure { display: inline-table; vertical-align: top; margin: 1rem 2rem 1rem 0 }
+figcaption { display: table-caption; caption-side: bottom; color: #555 }
+img { max-width: 100% }
+"""
+
+
+def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
+    """Both files are complete before either takes its name. Raises OSError."""
+    results = {"format_version": FORMAT_VERSION, **evaluation.results}
+    texts = {JSON_NAME: json.dumps(results, indent=1, allow_nan=False) + "\n", PAGE_NAME: _page(evaluation)}
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".evaluation-", dir=folder) as work:
+        for name, text in texts.items():
+            Path(work, name).write_text(text, "utf-8", errors="replace")
+        for name in texts:
+            Path(work, name).replace(folder / name)
+
+
+def headline(results: Mapping[str, Any]) -> str:
+    """The main figures in one sentence."""
+    figures, controls = results["figures"], results["controls"]
+    return (
+        f"{results['input']}, {results['fold_count']} folds {results['split']}: "
+        f"accuracy {interval(figures['accuracy'])}, balanced accuracy {interval(figures['balanced_accuracy'])}, "
+        f"AUC {interval(figures['auc'])}. AUC with shuffled labels {interval(controls['shuffled_labels']['auc'])}, "
+        f"and from area alone {interval(controls['brain_area']['auc'])}."
+    )
+
+
+def interval(figure: Mapping[str, float | None] | float | None) -> str:
+    if isinstance(figure, Mapping):
+        return f"{interval(figure['value'])} ({interval(figure['low'])}\N{EN DASH}{interval(figure['high'])})"
+    return "n/a" if figure is None else f"{figure:.2f}"
+
+
+def _page(evaluation: Evaluation) -> str:
+    results, studies = evaluation.results, evaluation.results.get("studies", {})
+    title = escape(f"Evaluation of {results['method']}")
+    rows = {_title(name): each for name, each in results.get("voters", {}).items()}
+    rows = rows or {results["method"]: results["figures"]}
+    if "mean_over_scans" in results:
+        rows["Within a scan, as a mean over scans"] = results["mean_over_scans"]
+    rows |= {f"Control: {name.replace('_', ' ')}": each for name, each in results["controls"].items()}
+    parts = [
+        f"<h1>{title}</h1>",
+        *(f"<p>{escape(text)}</p>" for text in _method_notes(results)),
+        _table(rows),
+    ]
+    if "svm_on_subsets" in studies:
+        kept = studies["features_kept"]
+        parts += [
+            f"<h2>Does selection help?</h2><p>The whales kept {min(kept):,} to {max(kept):,} of "
+            f"{studies['features']:,} features. Each row is an SVM; the random subset is of the same size.</p>",
+            _table({_title(name): each for name, each in studies["svm_on_subsets"].items()}),
+        ]
+    if "effective_parameters" in studies:
+        used, count = studies["effective_parameters"], studies["parameters"]
+        parts.append(f"<p>On all slices, a network has {used:.0f} effective parameters of {count}.</p>")
+    parts += ["<h2>Plots</h2>", *(_figure(caption, plot) for caption, plot in evaluation.plots.items())]
+    folds = {f"Repeat {f['repeat']}, fold {f['fold']} ({f['slices']} slices)": f for f in results["folds"]}
+    parts += ["<h2>Each fold</h2>", _table(folds), "<p>For research use, not for diagnosis.</p>"]
+    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
+    body = "\n".join(parts)
+    return f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE}</style></head><body>\n{body}\n</body></html>\n'
+
+
+def _method_notes(results: Mapping[str, Any]) -> Iterable[str]:
+    data = dict(results["data"])
+    by_class = ", ".join(f"{name} {count:,}" for name, count in data.pop("slices_by_class").items())
+    counts = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in data.items())
+    settings = "".join(f", {name} {value}" for name, value in results.get("settings", {}).items())
+    yield (
+        f"Input: {results['input']}; {counts} ({by_class}). {results['fold_count']} stratified folds "
+        f"{results['split']}, repeats {results['repeats']}, seed {results['seed']}{settings}."
+    )
+    if results.get("left_out"):
+        yield f"Left out as unusable: {results['left_out']:,} of the scans or pictures."
+    unit = "patients"
+    if results["split"] == "by image":
+        unit = "groups of near-duplicates"
+        yield (
+            "These figures are by image, because the patients are not known. Near-duplicates share a fold, but "
+            "other slices of a patient may lie on both sides, so expect less on new patients."
+        )
+    positive = results["positive_class"]
+    sense = (
+        f"The positive class is {positive}."
+        if positive
+        else "A figure is the mean of each class against the rest."
+    )
+    yield f"Figures are pooled over held-out slices, with 95% intervals from resampling {unit}. {sense}"
+
+
+def _title(name: str) -> str:
+    return _TITLES.get(name, name.replace("_", " ").capitalize())
+
+
+def _table(rows: Mapping[str, Mapping[str, Any]]) -> str:
+    lines = ["<tr><th></th>" + "".join(f"<th>{_title(name)}</th>" for name in METRICS) + "</tr>"]
+    for label, figures in rows.items():
+        cells = "".join(f"<td>{interval(figures[name])}</td>" for name in METRICS)
+        lines.append(f"<tr><td>{escape(label)}</td>{cells}</tr>")
+    return '<div style="overflow-x: auto"><table>' + "\n".join(lines) + "</table></div>"
+
+
+def _figure(caption: str, plot: "Figure") -> str:
+    from matplotlib import rc_context
+
+    drawing = io.BytesIO()
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "msviewer"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # The browser draws the text, with its own fonts.
+        plot.savefig(drawing, format="svg", metadata={"Date": None})
+    source = f"data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}"
+    text = escape(caption)
+    return f'<figure><img src="{source}" alt="{text}"><figcaption>{text}</figcaption></figure>'

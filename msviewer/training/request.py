@@ -1,0 +1,72 @@
+"""What `train` and `evaluate` are asked to do, and which module does it for each method."""
+
+import importlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, cast
+
+from msviewer.methods.folder import StoredModel
+from msviewer.progress import Progress, no_progress
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Each module is a `Trainer`.
+TRAINERS = {
+    "texture": "msviewer.training.slice_trainer",
+    "composite": "msviewer.training.slice_trainer",
+    "vgg16-woa": "msviewer.training.slice_trainer",
+}
+OWN_OPTIONS = {"composite": ("hidden", "keep"), "vgg16-woa": ("classifier",)}
+"""The keys of `Request.options` that each method takes."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """One run of either command.
+
+    Attributes:
+        data: a table, or a folder of class folders.
+        merges: (class, pattern) pairs that put several class folders in one class.
+        positive: of two classes, the one whose recall is the sensitivity.
+        sequence: FLAIR or T2, to use those scans alone.
+        options: the method's own settings, where the user gave them.
+        cache: a folder for features that are slow to compute; None keeps nothing.
+        stage: starts a named stage of the work, and gives its `Progress`.
+        warn: takes a sentence on data that were left out.
+    """
+
+    data: Path
+    method: str
+    seed: int = 0
+    folds: int = 6
+    repeats: int = 1
+    merges: Sequence[tuple[str, str]] = ()
+    positive: str | None = None
+    sequence: str | None = None
+    credit: str = ""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    cache: Path | None = None
+    stage: Callable[[str], Progress] = lambda title: no_progress
+    warn: Callable[[str], None] = lambda sentence: None
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`results` is plain JSON in the layout of `validation.summarise`. `plots` are by their captions."""
+
+    results: Mapping[str, Any]
+    plots: Mapping[str, "Figure"]
+
+
+class Trainer(Protocol):
+    """Both raise `DataError` for data that cannot be used."""
+
+    def train(self, request: Request) -> StoredModel: ...
+
+    def evaluate(self, request: Request) -> Evaluation: ...
+
+
+def trainer(method: str) -> Trainer:
+    return cast(Trainer, importlib.import_module(TRAINERS[method]))
