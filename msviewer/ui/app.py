@@ -1,5 +1,6 @@
 """Opens the window."""
 
+import gc
 import signal
 import sys
 import tempfile
@@ -38,8 +39,21 @@ class _Courier(QObject):
         function()
 
 
+def _load_without_stalls(name: str) -> Model:
+    """Each full garbage collection of torch's many objects stops every thread for a fifth of a second.
+
+    What is imported stays for good, so it is set aside where the collector does not look.
+    """
+    gc.disable()
+    try:
+        return load_model(name)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def make_window(
-    data_folder: Path, settings_folder: Path, load: Callable[[str], Model] = load_model
+    data_folder: Path, settings_folder: Path, load: Callable[[str], Model] = _load_without_stalls
 ) -> MainWindow:
     return MainWindow(Session(_Courier().deliver, data_folder, load), settings_folder / "settings.json")
 

@@ -21,6 +21,12 @@ REGION = "#5fe0d0"
 _STYLE = f"""
 QToolTip {{ color: {TEXT}; background: {RAISED}; border: 1px solid {LINE}; padding: 4px; }}
 QMenuBar {{ background: {PANEL}; }}
+QMenu {{ background: {RAISED}; border: 1px solid {LINE}; padding: 3px; }}
+QMenu::item {{ padding: 4px 18px 4px 10px; }}
+QMenu::item:selected {{ background: {SELECTED}; }}
+QMenu::separator {{ background: {LINE}; height: 1px; margin: 3px 6px; }}
+QTreeView::item {{ padding: 3px 0; }}
+QTreeView::item:selected {{ background: {SELECTED}; }}
 QMenuBar::item:selected {{ background: {SELECTED}; }}
 QToolBar {{ background: {PANEL}; border: 0; border-bottom: 1px solid {LINE}; spacing: 3px; padding: 2px; }}
 QToolBar::separator {{ background: {LINE}; width: 1px; margin: 5px 6px; }}

@@ -8,6 +8,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QWidget
 
+from msviewer.lesions.findings import Sequence
+from msviewer.methods import series_choice
 from msviewer.scans import list_series
 from msviewer.ui.app import showing_faults
 from msviewer.ui.state import opening
@@ -75,6 +77,32 @@ def test_the_list_groups_by_patient_and_study_and_the_flair_is_shown(ui, tmp_pat
     assert ui.corners[:2] == ["Roe Richard", "ID-Roe"]
     ui.press("Down")
     assert ui.pose.index == 7
+
+
+def test_where_the_headers_mislead_the_pixels_pick_the_series(ui, model, tmp_path, monkeypatch):
+    write_study(tmp_path / "study", "Doe^Jane", 1, "One", "Two")
+    model.sequence = Sequence.T1
+    monkeypatch.setattr(series_choice, "best_series", lambda series: min(series, key=lambda one: one.name))
+    monkeypatch.setattr(
+        series_choice, "pick_by_pixels", lambda series, _: max(series, key=lambda one: one.name)
+    )
+    ui.drop(tmp_path / "study")
+    assert "Two" in ui.corners
+    assert "Moved to the series" in ui.words()
+    assert model.reads == 2
+
+
+def test_every_format_case_is_shown_or_refused_in_a_sentence(ui, shared, model):
+    model.sequence = Sequence.OTHER
+    cases = [each for each in (shared / "formats").iterdir() if each.is_dir() and each.name != "LICENSES"]
+    for case in cases:
+        ui.press("Ctrl+Shift+W")
+        ui.drop(case)
+        refused = case.name.startswith("refused")
+        assert (ui.window.welcome.isVisible(), bool(ui.session.notices.items)) == (refused, refused), (
+            case.name
+        )
+        assert refused or ui.screen().any()
 
 
 def test_a_damaged_file_in_a_series_is_named_and_its_gap_shown(ui, tmp_path):

@@ -14,15 +14,11 @@ from msviewer.ui.state.captions import number
 from msviewer.ui.views.colours import viridis
 
 _ALIGN = Qt.AlignmentFlag
-_RULE_LOOKS = (
-    ("#6cb2f0", Qt.PenStyle.SolidLine),
-    ("#7fd6a4", Qt.PenStyle.DashLine),
-    ("#d9a0e8", Qt.PenStyle.DotLine),
+RULE_LOOKS = (
+    ("#6cb2f0", Qt.PenStyle.SolidLine, "——"),
+    ("#7fd6a4", Qt.PenStyle.DashLine, "- - -"),
+    ("#d9a0e8", Qt.PenStyle.DotLine, "·····"),
 )
-
-
-def rule_colour(place: int) -> str:
-    return _RULE_LOOKS[place][0]
 
 
 def readable(text: str) -> str:
@@ -81,7 +77,7 @@ class Memberships(Chart):
         for membership in sorted(each.memberships, key=lambda one: one.rule in self._rules):
             shown = membership.rule in self._rules
             colour, style = (
-                _RULE_LOOKS[self._rules.index(membership.rule)]
+                RULE_LOOKS[self._rules.index(membership.rule)][:2]
                 if shown
                 else ("#414a55", Qt.PenStyle.SolidLine)
             )

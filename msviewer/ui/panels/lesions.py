@@ -157,9 +157,6 @@ class LesionsPanel(QWidget):
         table.setModel(self._rows)
         table.setAccessibleName("Lesions")
         table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        table.setStyleSheet(
-            f"QTreeView::item {{ padding: 3px 0; }} ::item:selected {{ background: {theme.SELECTED}; }}"
-        )
         table.setSortingEnabled(True)
         table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         header = table.header()

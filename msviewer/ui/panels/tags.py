@@ -54,6 +54,7 @@ class TagsPanel(QWidget):
     def _fill(self, tags: list[TagRow]) -> None:
         self._tags, private = tags, self._session.private.value
         self.table.clear()
+        self.table.setColumnHidden(2, not any(tag.tag for tag in tags))
         for tag in tags:
             value = HIDDEN if private and tag.identifies_patient else tag.value
             item = QTreeWidgetItem(self.table, [tag.name, " ".join(value.split()), tag.tag])

@@ -5,23 +5,23 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QTabBar, QWidget
 
 from msviewer.methods.explanation import Explanation
-from msviewer.ui.panels.charts import Bars, Memberships, StatePath, readable, rule_colour
+from msviewer.ui.panels.charts import RULE_LOOKS, Bars, Memberships, StatePath, readable
+from msviewer.ui.state.captions import number
 from msviewer.ui.state.session import Session
 from msviewer.ui.state.votes import VOTER_TITLES, percent
 from msviewer.ui.widgets import column, holding, label, refresh_on
 
-_RULES_SHOWN = 3
 _BLANK_AFTER_MS = 150
 
 
 def _anfis(explanation: Explanation) -> list[QWidget]:
-    rules = explanation.anfis.rules[:_RULES_SHOWN]
+    rules = explanation.anfis.rules[: len(RULE_LOOKS)]
     parts: list[QWidget] = []
-    for place, rule in enumerate(rules):
+    for rule, (colour, _, stroke) in zip(rules, RULE_LOOKS, strict=False):
         heading = label(
-            f"Rule {rule.number}: {rule.strength:.0%} of the say, votes {percent(rule.probability)}%"
+            f"Rule {rule.number} {stroke}  weight {rule.strength:.0%}, vote {percent(rule.probability)}%"
         )
-        heading.setStyleSheet(f"color: {rule_colour(place)}; font-weight: bold")
+        heading.setStyleSheet(f"color: {colour}; font-weight: bold")
         parts += [heading, label(readable(rule.text), wrap=True)]
     note = label("Each rule's membership curves. The white line is this case.", "quiet", wrap=True)
     return [*parts, note, Memberships(explanation.anfis.inputs, [rule.number for rule in rules])]
@@ -32,8 +32,8 @@ def _hmm(explanation: Explanation) -> list[QWidget]:
     likelihoods = {"Lesion model": hmm.log_likelihood_lesion, "No-lesion model": hmm.log_likelihood_none}
     gap = hmm.log_likelihood_lesion - hmm.log_likelihood_none
     ratio, side = np.exp(min(abs(gap), 20)), "with" if gap > 0 else "without"
-    likelier = f"These four symbols are {ratio:,.1f} times as likely {side} a lesion."
-    steps = "\n".join(f"{number}: {readable(', '.join(names))}" for number, names in enumerate(hmm.steps, 1))
+    likelier = f"These four symbols are {number(ratio)} times as likely {side} a lesion."
+    steps = "\n".join(f"Step {at}: {readable(', '.join(names))}" for at, names in enumerate(hmm.steps, 1))
     return [
         label(likelier, wrap=True),
         label("Log-likelihood", "quiet"),

@@ -26,7 +26,7 @@ class Opener:
         self.changed = Event()
         self._worker, self._library, self._analyst = workers.listing, library, analyst
         self._notices, self._recent = notices, recent
-        self._picking = Latest(workers.analysis, RANK_ASKED_FOR)
+        self.picking = Latest(workers.analysis, RANK_ASKED_FOR)
         self._guess: Entry | None = None
         self._rivals: list[Entry] = []
         analyst.reading_changed.connect(self._check_guess)
@@ -42,7 +42,7 @@ class Opener:
         for job in self.jobs:
             job.cancel()
         self.jobs.clear()
-        self._picking.cancel()
+        self.picking.cancel()
         self.changed.emit()
 
     def _take(self, paths: Sequence[str], listing: Listing) -> None:
@@ -67,7 +67,7 @@ class Opener:
 
     def _check_guess(self) -> None:
         """If the headers' choice turns out not to be FLAIR, look at the pixels of the whole study."""
-        self._picking.cancel()
+        self.picking.cancel()
         analysis, scan = self._analyst.analysis, self._library.current
         if self._library.wanted is self._guess is not None:
             return
@@ -77,7 +77,8 @@ class Opener:
             self._guess = None
             if analysis.reading.sequence != findings.Sequence.FLAIR and len(self._rivals) > 1:
                 work = partial(series_choice.pick_by_pixels, [entry.series for entry in self._rivals])
-                self._picking.submit(work, self._show_picked)
+                self.picking.submit(work, self._show_picked)
+                self.changed.emit()
 
     def _show_picked(self, picked: Series) -> None:
         entry = next((each for each in self._library.entries if each.series is picked), None)

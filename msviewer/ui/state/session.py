@@ -62,15 +62,16 @@ class Session:
             return "Looking through the files", self.opener.jobs[0].share
         if job := self.library.loading.job:
             return "Loading", job.share
+        if job := self.opener.picking.job:
+            return "Looking for the FLAIR", job.share
         return self.analyst.progress
 
     def stop_or_resume(self) -> None:
-        if self.opener.jobs:
+        if self.opener.jobs or self.opener.picking.job:
             self.opener.cancel()
         elif self.library.loading.job:
             self.library.stop_loading()
         elif self.analyst.running:
-            self.opener.cancel()
             self.analyst.cancel()
         else:
             self.analyst.resume()

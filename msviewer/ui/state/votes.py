@@ -55,5 +55,5 @@ def summarise(judgements: Iterable[Judgement], findings: Findings | None) -> Sum
     if findings and findings.lesions:
         return Summary(f"{counted(len(findings.lesions), 'lesion')} seen", True)
     if LESION in verdicts:
-        return Summary(f"{counted(verdicts.count(LESION), 'slice')} flagged", True)
+        return Summary(f"Seen on {counted(verdicts.count(LESION), 'slice')}", True)
     return Summary(verdict_words(NONE if NONE in verdicts else UNSUPPORTED))

@@ -79,6 +79,8 @@ class Worker:
         try:
             job.report(0.0)
             answer = partial(done, work(job.report))
+        except Cancelled:  # its traceback is not kept, as that would hold on to the work's arrays
+            answer = partial(job.cancel)
         except Exception as error:
             answer = partial(failed, error)
         self._deliver(partial(self._answer, job, answer))
