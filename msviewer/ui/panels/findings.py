@@ -15,6 +15,7 @@ from msviewer.ui.widgets import column
 class FindingsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         self.votes = VotesPanel(session)
         self.lesions, self.why = LesionsPanel(session), WhyPanel(session)
         self.region, self.tags = RegionPanel(session), TagsPanel(session)
@@ -46,5 +47,6 @@ class FindingsPanel(QWidget):
         self.tags.search.selectAll()
 
     def _explain(self, voter: str) -> None:
+        self._session.inspection.clear()  # the card is the slice's, so the explanation must be too
         self.tabs.setCurrentWidget(self.why)
         self.why.show_voter(voter)

@@ -163,7 +163,7 @@ class LesionsPanel(QWidget):
         header.setStretchLastSection(False)
         header.setSortIndicatorShown(False)
         header.setMinimumSectionSize(20)
-        for place, widest in enumerate(("000?", "Side", "", "00000", "00.0", "ANFIS", "HMM", "Hybrid")):
+        for place, widest in enumerate(("000?", "Side", "", "00000", "000.0", "ANFIS", "HMM", "Hybrid")):
             header.resizeSection(place, self.fontMetrics().horizontalAdvance(widest) + 8)
         header.setSectionResizeMode(_LOCATION, QHeaderView.ResizeMode.Stretch)
         table.clicked.connect(self._choose)

@@ -78,7 +78,7 @@ class Marks:
                 theme.CHOSEN_FINDING if chosen else theme.DOUBTFUL if number in doubtful else theme.FINDING
             )
             style = Qt.PenStyle.DashLine if number in doubtful else Qt.PenStyle.SolidLine
-            painter.strokePath(on_screen, QPen(QColor(colour), 1.8 if chosen else 1, style))
+            painter.strokePath(on_screen, QPen(QColor(colour), 1.8 if chosen else 1.2, style))
             if chosen:
                 corner = on_screen.boundingRect().topRight() + QPointF(2, 0)
                 align = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom
