@@ -18,7 +18,7 @@ _MODEL_CLASSES = {
     "vgg16-woa": "msviewer.methods.vgg16_woa:Vgg16WoaModel",
 }
 METHODS = tuple(_MODEL_CLASSES)
-DEFAULT_MODEL = "texture"
+DEFAULT_MODEL = "lesion"
 
 
 def bundled_names() -> tuple[str, ...]:

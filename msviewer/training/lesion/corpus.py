@@ -2,8 +2,8 @@
 
 import json
 import shutil
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from msviewer.training.lesion import atlas, simulation
 from msviewer.training.lesion.contrast import Tissue
 from msviewer.training.lesion.head import UNKNOWN, Head, Truth, unknown_truth
 from msviewer.training.lesion.weak_anatomy import anatomy_truth
+from msviewer.training.tables import Row
 
 SEQUENCE_OF_COLUMN = {"flair": Sequence.FLAIR, "t2": Sequence.T2, "t1": Sequence.T1}
 SIMULATED_HEADS = 14
@@ -34,28 +35,16 @@ _OTHER_SERIES = {
 }
 
 
-@dataclass(frozen=True)
-class Case:
-    """One visit of one patient: files on one grid, by table column (`flair`, `t2`, `image`, `lesions`...)."""
-
-    subject: str
-    site: str
-    files: Mapping[str, Path]
-
-    def stack(self, column: str) -> SliceStack:
-        return SliceStack.of(open_scans(self.files[column])[0])
-
-
 class Corpus:
     """Heads from a `data` folder laid out as docs/training.md says."""
 
     def __init__(self, data: Path, work: Path, seed: int) -> None:
         self._data, self._work, self._seed = data, work / "heads", seed
 
-    def patient(self, case: Case) -> list[Head]:
+    def patient(self, row: Row) -> list[Head]:
         """A head for each sequence of a volume, and for a brain without skull, copies that were given one."""
-        flair = case.files["flair"]
-        return self._kept(f"{flair.parent.name}-{flair.name.split('.')[0]}", partial(self._patient, case))
+        flair = row.files["flair"]
+        return self._kept(f"{flair.parent.name}-{flair.name.split('.')[0]}", partial(self._patient, row))
 
     def simulated(self) -> list[Head]:
         return [self._kept(f"simulated-{n}", partial(self._simulated, n))[0] for n in range(SIMULATED_HEADS)]
@@ -63,12 +52,12 @@ class Corpus:
     def unscored(self) -> list[Head]:
         """Real scans with no lesion masks, for the survey alone."""
         follow_up = [
-            Case("", "follow-up", {"flair": path})
+            Row(path.name, "", "follow-up", "", {"flair": path})
             for visit in ("prior", "current")
             for path in sorted(self._data.glob(f"follow-up/*/{visit}.nii.gz"))
         ]
         return [
-            *(head for case in follow_up for head in self.patient(case)),
+            *(head for row in follow_up for head in self.patient(row)),
             *self._kept("other", self._others),
         ]
 
@@ -93,8 +82,8 @@ class Corpus:
         lesions = np.any([atlas.on_grid(path) > 0 for path in maps[number::SIMULATED_HEADS]], axis=0)
         return [simulation.simulated_head(self._template, lesions, self._face if number % 2 else None, rng)]
 
-    def _patient(self, case: Case) -> list[Head]:
-        stacks = {column: SliceStack.of(open_scans(path)[0], "axial") for column, path in case.files.items()}
+    def _patient(self, row: Row) -> list[Head]:
+        stacks = {column: SliceStack.of(row.scan(column), "axial") for column in row.files}
         spacing = _spacing(stacks["flair"])
         images = {column: signal(stack) for column, stack in stacks.items()}
         to_head = atlas.fit_to(self._regions, images["flair"], spacing)
@@ -105,8 +94,8 @@ class Corpus:
         truth = anatomy_truth(images, regions, third_ventricle, spacing)
         heads = [
             Head(
-                case.subject,
-                case.site,
+                row.subject,
+                row.site,
                 sequence,
                 spacing,
                 truth,
@@ -115,7 +104,7 @@ class Corpus:
             for column, sequence in SEQUENCE_OF_COLUMN.items()
             if column in images
         ]
-        rng = np.random.default_rng([self._seed, *case.subject.encode()])
+        rng = np.random.default_rng([self._seed, *row.subject.encode()])
         faces = (None, self._face) if atlas.is_stripped(images["flair"], spacing) else ()
         return [*heads, *(self._dressed(head, to_head, face, rng) for head in heads for face in faces)]
 
@@ -161,11 +150,12 @@ class Corpus:
         return heads
 
 
-def picture_head(case: Case) -> Head:
+def picture_head(row: Row) -> Head:
     """A T2 picture with its lesion outlines and no other truth."""
-    pixels = signal(case.stack("image"))
+    stack = SliceStack.of(row.scan("image"))
+    pixels = signal(stack)
     truth = unknown_truth(pixels.shape)
-    truth[Truth.LESION] = case.stack("lesions").pixels > 0
+    truth[Truth.LESION] = row.mask("lesions", stack)
     solid = ndimage.binary_opening(pixels[0] > 0.5 * pixels.mean(), iterations=2)
     head = ndimage.binary_fill_holes(ndimage.binary_closing(solid, iterations=6))[None]
     # The scalp is no brain, nor is anything outside it.
@@ -173,8 +163,8 @@ def picture_head(case: Case) -> Head:
     truth[Truth.BRAIN][truth[Truth.LESION] == 1] = 1
     size = picture_pixel_mm(pixels[0])
     return Head(
-        case.subject,
-        case.site,
+        row.subject,
+        row.site,
         Sequence.T2,
         (5.0, size, size),
         truth,

@@ -1,6 +1,7 @@
 """What the finder learns from: patches drawn towards small lesions and towards what only looks like one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -37,6 +38,10 @@ class _Source:
 
     head: Head
     spots: tuple[np.ndarray, ...]
+
+    @cached_property
+    def middle(self) -> np.ndarray:
+        return self.spots[-1].mean(0)
 
 
 class FinderLessons:
@@ -80,7 +85,7 @@ class FinderLessons:
         paint = contrast.paint(sequence, rng, lesions=not healthy) if head.sequence is None else None
 
         cut = _random_cut(source, rng)
-        to_mm = augment.random_turn(FinderNetwork.PIXEL_MM, 0.33, 0.05, rng)
+        to_mm = augment.random_turn(FinderNetwork.PIXEL_MM, 0.33, 0.07, rng)
         slices, truth = augment.sample(head, cut, paint, SIZE, to_mm, _LAYERS)
         truth, brain = truth[:3], truth[3:]
         if head.sequence is None:
@@ -90,6 +95,8 @@ class FinderLessons:
         if rng.random() < 0.25:
             slices = _with_pasted_lesions(slices, truth, brain[0], sequence, rng)
 
+        if rng.random() < 0.35:  # lesions stand out far less in 3-D FLAIR at 3 T than in 2-D at 1.5 T
+            slices = slices + (slices - 1.12).clamp(min=0) * rng.uniform(-0.5, 0.3)
         slices = augment.scanned(slices, rng, 0.07) ** float(np.exp(rng.triangular(-0.55, 0, 0.55)))
         if rng.random() < 0.25:
             slices = augment.windowed(slices, rng)
@@ -121,9 +128,11 @@ def _random_cut(source: _Source, rng: np.random.Generator) -> augment.Cut:
     spots = source.spots[rng.choice(3, p=(0.45, 0.25, 0.3))]
     thin = augment.is_thin(head)
     axis = int(rng.choice(3, p=(0.44, 0.24, 0.32))) if thin else 0
-    shift = rng.uniform(-24, 24, 3) / head.spacing_mm
+    spot = spots[rng.integers(len(spots))]
+    # Leaning towards the middle of the brain wastes fewer pixels on air.
+    shift = rng.uniform(-20, 20, 3) / head.spacing_mm + 0.2 * (source.middle - spot)
     shift[axis] = 0
-    centre = np.clip(spots[rng.integers(len(spots))] + shift, 0, np.array(head.shape) - 1).astype(int)
+    centre = np.clip(spot + shift, 0, np.array(head.shape) - 1).astype(int)
     thickness = augment.random_thickness(head, axis, rng, 0.4) if thin else 1
     if head.shape[0] == 1 or rng.random() < 0.25:
         return augment.Cut(axis, tuple(centre), thickness)
@@ -147,7 +156,7 @@ def _with_pasted_lesions(
         across = (columns * np.cos(angle) - rows * np.sin(angle)) / (radius / stretch)
         distance = torch.hypot(along, across) * (1 + 0.18 * augment.smooth_noise(SIZE, 20, rng)[0])
         profile = torch.sigmoid((1 - distance) * radius / rng.uniform(0.4, 0.9)) * (middle > 0.55)
-        gain = rng.uniform(0.3, 0.75) if sequence is Sequence.FLAIR else rng.uniform(0.45, 1.0)
+        gain = rng.uniform(0.28, 0.7) if sequence is Sequence.FLAIR else rng.uniform(0.45, 1.0)
         reach = torch.tensor([1.0] if len(slices) == 1 else [rng.random() ** 3, 1, rng.random() ** 3])
         slices = slices * (1 + gain * profile * reach[:, None, None])
         truth[0][profile > 0.45], truth[2][profile > 0.45] = 1, 0

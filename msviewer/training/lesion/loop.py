@@ -19,13 +19,20 @@ _STEPS_PER_CHECKPOINT = 200
 _WARM_UP_STEPS = 60
 
 
-def train(network: nn.Module, loss: Loss, steps: int, rate: float, seed: int, checkpoint: Path) -> None:
-    """Bring `network` to `steps` steps. Each step draws from its own seed, so resuming changes nothing."""
+def train(
+    network: nn.Module, make_loss: Callable[[], Loss], steps: int, rate: float, seed: int, checkpoint: Path
+) -> None:
+    """Bring `network` to `steps` steps. Each step draws from its own seed, so resuming changes nothing.
+
+    `make_loss` loads the data, and is not called when the checkpoint is already at the end.
+    """
     network.to(device(), memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimisers = _optimisers(network)
     done = _restore(network, optimisers, checkpoint) if checkpoint.exists() else 0
-    mean = math.nan
-    bar = tqdm(range(done, steps), checkpoint.stem, steps, initial=done, mininterval=5, disable=done >= steps)
+    if done >= steps:
+        return
+    loss, mean = make_loss(), math.nan
+    bar = tqdm(range(done, steps), checkpoint.stem, steps, initial=done, mininterval=5)
     for step in bar:
         share = min((step + 1) / _WARM_UP_STEPS, 1, 0.02 + (1 - step / steps) / 0.7)
         with autocast():
@@ -40,7 +47,6 @@ def train(network: nn.Module, loss: Loss, steps: int, rate: float, seed: int, ch
         bar.set_postfix(loss=f"{mean:.3f}", refresh=False)
         if (step + 1) % _STEPS_PER_CHECKPOINT == 0 or step + 1 == steps:
             _save(network, optimisers, step + 1, checkpoint)
-    network.eval()
 
 
 def known_pixel_loss(logits: Tensor, truth: Tensor, weight: Tensor | float = 1.0) -> Tensor:

@@ -70,7 +70,7 @@ class SurveyLessons:
     def _slice(self, rng: np.random.Generator) -> tuple[Tensor, Tensor, int]:
         sequence = SEQUENCES[rng.choice(len(SEQUENCES), p=_SEQUENCE_SHARES)]
         head = self._head(sequence, rng)
-        paint = contrast.paint(sequence, rng, lesions=rng.random() < 0.5, skull=rng.random() < 0.85)
+        paint = contrast.paint(sequence, rng, lesions=rng.random() < 0.5, skull=rng.random() < 0.75)
         cut = _random_cut(head, rng)
         to_mm = augment.random_turn(SurveyNetwork.PIXEL_MM, 0.35, 0.07, rng)
         # Twice the size and then averaged, as a scan is when it is brought to the network's pixels.
