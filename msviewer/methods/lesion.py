@@ -91,7 +91,7 @@ class LesionReading:
     def __init__(
         self, stack: SliceStack, evidence: Evidence, voters: Voters, progress: Progress = no_progress
     ) -> None:
-        self._evidence, self._voters = evidence, voters
+        self.evidence, self._voters = evidence, voters
         self.sequence = evidence.survey.sequence
         self.findings = _findings(stack, evidence, voters, progress)
 
@@ -99,7 +99,7 @@ class LesionReading:
         return self.judge_region(index, np.ones(self.findings.labels.shape[1:], bool))
 
     def judge_region(self, index: int, region: np.ndarray) -> Judgement:
-        seen: Survey = self._evidence.survey
+        seen: Survey = self.evidence.survey
         if reason := seen.slice_reason(index):
             return Judgement(UNSUPPORTED, reason=reason)
         findings = self.findings
@@ -113,10 +113,10 @@ class LesionReading:
             spot = focus((slice(0, 1),) * 3, labels[None] == best.id)[1:]
             return Judgement(LESION if counted else NONE, best.votes, None, best.features, spot)
 
-        proposal = self._evidence.spot(index, region & ~near_proposals(self._evidence, index))
+        proposal = self.evidence.spot(index, region & ~near_proposals(self.evidence, index))
         if proposal is None:
             return Judgement(UNSUPPORTED, reason="There is too little brain here to judge.")
-        features = region_features(self._evidence, proposal)
+        features = region_features(self.evidence, proposal)
         votes = self._voters.votes([features])[0]
         if votes["hybrid"] >= VOTE_THRESHOLD:
             return Judgement(UNSUPPORTED, reason="The voters suspect a spot that the finder cannot outline.")
