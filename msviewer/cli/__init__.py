@@ -10,6 +10,7 @@ import click
 _COMMANDS = {
     "open": "msviewer.cli:open_window",
     "classify": "msviewer.cli.classify:classify",
+    "analyze": "msviewer.cli.analyze:analyze",
     "train": "msviewer.cli.train:train",
     "evaluate": "msviewer.cli.evaluate:evaluate",
 }

@@ -1,0 +1,186 @@
+"""`msviewer analyze`: a folder of results for each scan."""
+
+import json
+import os
+import re
+from collections import Counter
+from itertools import count
+from pathlib import Path
+
+import click
+
+from msviewer.cli.inputs import (
+    open_model,
+    paths_argument,
+    plain,
+    refusing,
+    report,
+    sequence_option,
+)
+from msviewer.export.files import Format, export, save, why_not
+from msviewer.export.report import Report, findings_head
+from msviewer.export.sections import ExportError
+from msviewer.lesions.findings import Sequence
+from msviewer.methods.reading import Model
+from msviewer.methods.series_choice import series_to_analyse
+from msviewer.progress import Progress, part_of
+from msviewer.review.basis import Basis
+from msviewer.review.state import Review
+from msviewer.scans import ScanError, Series, list_series
+from msviewer.scans.stack import SliceStack
+
+_ENDING = re.compile(r"\.(nii|hdr|img|dcm|zip|png|jpe?g|tiff?|bmp)(\.gz)?$", re.IGNORECASE)
+_MOST_NAME_BYTES = 120
+
+
+@click.command()
+@paths_argument
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where each scan gets a new folder.",
+)
+@click.option(
+    "--model",
+    "model_name",
+    default="lesion",
+    show_default=True,
+    metavar="NAME_OR_FOLDER",
+    help="A model that outlines lesions.",
+)
+@sequence_option
+@click.option(
+    "--dicom", is_flag=True, help="For DICOM scans, also write a Segmentation and a measurement report."
+)
+@click.option(
+    "--no-patient-details",
+    "private",
+    is_flag=True,
+    help="Leave names, dates and paths out of the files and their folders' names.",
+)
+@click.pass_context
+def analyze(
+    context: click.Context,
+    paths: tuple[str, ...],
+    out: Path,
+    model_name: str,
+    sequence: Sequence | None,
+    dicom: bool,
+    private: bool,
+) -> None:
+    """Find the lesions, and write a mask, tables and a report.
+
+    Each scan gets a new folder under DIR with lesions.nii.gz, findings.json, lesions.csv and report.pdf.
+    Of a DICOM study, the FLAIR is read. Nothing is ever overwritten.
+    """
+    if dicom and private:
+        raise click.UsageError(
+            "DICOM files belong to their patient's study: --dicom needs the patient's details."
+        )
+    if any(os.path.isdir(path) and out.resolve().is_relative_to(Path(path).resolve()) for path in paths):  # noqa: PTH112 (Path.is_dir can raise)
+        raise click.UsageError(
+            "--out lies inside an input, which is never written to: choose a folder beside it."
+        )
+    with refusing(ScanError):
+        listing = list_series(paths)
+    problems = list(listing.problems)
+    for problem in problems:
+        report("Error", problem)
+    model = open_model(model_name)
+    chosen = series_to_analyse(listing.series)
+    formats = [Format.JSON, Format.MASK, Format.CSV, Format.PDF, *([Format.SEG, Format.SR] if dicom else [])]
+    for number, (series, name) in enumerate(zip(chosen, folder_names(chosen, private), strict=True), start=1):
+        with refusing(ExportError):
+            folder = new_folder(out, name)
+        title = plain(f"{series.source} ({series.name})" if series.details.series_uid else series.source)
+        try:
+            with progress_bars() as stage:
+                result = _read(series, model, sequence, private, stage(f"[{number}/{len(chosen)}] {title}"))
+            for warning in result.scan.warnings:
+                if warning not in problems:
+                    report("Warning", f"{series.source}: {warning}")
+            export(result, _paths(result, formats, folder))
+        except Exception as error:  # Whatever one scan does, the rest of a night's batch goes on.
+            known = isinstance(error, ScanError | ExportError)
+            problem = str(error) if known else f"{series.source} failed: {error!r}"
+            if problem not in problems:
+                problems.append(problem)
+                report("Error", problem)
+            _leave_reason(folder, series, problem, private)
+        else:
+            click.echo(f"{title}: {plain(_outcome(result))} -> {plain(str(folder))}")
+    context.exit(1 if problems else 0)
+
+
+def folder_names(series: list[Series], private: bool) -> list[str]:
+    """From each file's name, with as many of the folders above it as tell it from its namesakes."""
+    if private:
+        return [f"scan-{number:03d}" for number in range(1, len(series) + 1)]
+    trails = []
+    for each in series:
+        *above, name = Path(os.path.abspath(each.source)).parts  # noqa: PTH100 (resolve would follow links)
+        trails.append((*above[1:], _ENDING.sub("", name)))
+    sources = Counter(trails)
+    endings = Counter(trail[start:] for trail in sources for start in range(len(trail)))
+    names = []
+    for each, trail in zip(series, trails, strict=True):
+        depth = 1
+        while depth < len(trail) and endings[trail[-depth:]] > 1:
+            depth += 1
+        whose = [each.details.patient_id, each.details.study_date] if sources[trail] > 1 else []
+        name = re.sub(r"[^\w.-]+", "_", "_".join(filter(None, [*trail[-depth:], *whose])))
+        names.append(name.encode()[-_MOST_NAME_BYTES:].decode(errors="ignore").strip("._-") or "scan")
+    return names
+
+
+def new_folder(out: Path, name: str) -> Path:
+    """A folder under `out` that did not exist: `name`, or else `name-2` and so on, which is then said."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        for number in count(1):
+            folder = out / (name if number == 1 else f"{name}-{number}")
+            try:
+                folder.mkdir()
+            except FileExistsError:
+                continue
+            break
+    except OSError as error:
+        raise ExportError(f"No folder can be made in {out}: {str(error.strerror).lower()}.") from error
+    if folder.name != name:
+        report(
+            "Note", f"{out / name} is already there and is left as it is, so these results go to {folder}."
+        )
+    return folder
+
+
+def _read(
+    series: Series, model: Model, sequence: Sequence | None, private: bool, progress: Progress
+) -> Report:
+    stack = SliceStack.of(series.load(part_of(progress, 0.0, 0.1)))
+    reading = model.read(stack, sequence, part_of(progress, 0.1, 1.0))
+    basis = Basis.of(stack, reading.findings, str(model.card.get("version", "unknown")), reading.reason)
+    return Report(Review(basis), private)
+
+
+def _paths(result: Report, formats: list[Format], folder: Path) -> dict[Format, Path]:
+    if not result.review.assessed:
+        formats = [Format.JSON]
+    elif Format.SEG in formats and (reason := why_not(result, Format.SEG)):
+        report("Note", reason)
+    return {kind: folder / kind.value for kind in formats if not why_not(result, kind)}
+
+
+def _outcome(result: Report) -> str:
+    reason = result.review.basis.reason
+    return f"unsupported: {reason}" if reason else result.sections[0].lead
+
+
+def _leave_reason(folder: Path, series: Series, problem: str, private: bool) -> None:
+    reason = "The scan could not be opened, analysed or written." if private else problem
+    text = json.dumps(findings_head(series.source, private) | {"reason": reason}, indent=2) + "\n"
+    try:
+        save({folder / Format.JSON.value: text.encode()}, [])
+    except ExportError as error:
+        report("Error", str(error))

@@ -1,0 +1,1 @@
+"""The files that leave the program. `report.Report` says what goes into them, and `files` writes them."""

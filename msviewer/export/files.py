@@ -1,0 +1,161 @@
+"""Writing a report's files: whole or not at all, never over a file unasked, and never over an input."""
+
+import gzip
+import os
+import secrets
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from enum import Enum
+from pathlib import Path
+
+import nibabel
+import numpy as np
+
+from msviewer.export.report import Report
+from msviewer.export.sections import ExportError
+from msviewer.scans.files import printable
+from msviewer.scans.scan import Scan
+
+
+class Format(Enum):
+    """Each with its usual file name."""
+
+    JSON = "findings.json"
+    MASK = "lesions.nii.gz"
+    CSV = "lesions.csv"
+    PDF = "report.pdf"
+    TEXT = "findings.txt"
+    SEG = "segmentation.dcm"
+    SR = "measurements.dcm"
+
+
+class AlreadyThere(ExportError):
+    """Nothing was written. Ask the user, and call again with `overwrite`."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        super().__init__(
+            f"There is already a file named {', '.join(printable(path.name) for path in paths)}."
+        )
+        self.paths = paths
+
+
+def why_not(report: Report, kind: Format) -> str | None:
+    """Why this format cannot be written, as a sentence for a tooltip; None if it can."""
+    if kind in (Format.JSON, Format.PDF, Format.TEXT):
+        return None
+    if not report.review.assessed:
+        return "The scan has been neither analysed nor reviewed, so there are no lesions to export."
+    if kind in (Format.SEG, Format.SR):
+        if not any(report.scan.source_images) or report.scan.affine is None:
+            return "DICOM is written only for a DICOM scan that says where its images lie."
+        if report.private:
+            return "DICOM files belong to their patient's study, so they cannot leave out patient details."
+    return None
+
+
+def export(report: Report, paths: Mapping[Format, Path], overwrite: bool = False) -> None:
+    """Write each format to its path; `SR` only along with the `SEG` it refers to. Raises `ExportError`.
+
+    It may run in a worker thread once the application exists.
+    """
+    for kind in paths:
+        if reason := why_not(report, kind):
+            raise ExportError(reason)
+    if Format.SR in paths and Format.SEG not in paths:
+        raise ExportError("The DICOM measurements refer to the Segmentation, so write both.")
+    _check(paths.values(), [report.scan], overwrite)
+    contents = {}
+    if Format.SEG in paths:
+        from msviewer.export.dicom import dicom_files  # imports highdicom
+
+        contents[Format.SEG], contents[Format.SR] = dicom_files(report)
+    save(
+        {path: contents.get(kind) or _content(report, kind, path) for kind, path in paths.items()},
+        [report.scan],
+        overwrite,
+    )
+
+
+def save(contents: Mapping[Path, bytes], scans: Iterable[Scan], overwrite: bool = False) -> None:
+    """Write ready bytes, such as a PNG of the view, by the same rules. `scans` are the inputs to spare."""
+    _check(contents, scans, overwrite)
+    parts = {path: path.with_name(f".msviewer-{secrets.token_hex(4)}.part") for path in contents}
+    try:
+        for path, part in parts.items():
+            with _writing(path), part.open("xb") as stream:
+                stream.write(contents[path])
+        for path, part in parts.items():
+            with _writing(path):
+                if not overwrite:
+                    path.touch(exist_ok=False)  # takes the name, or fails if another program just has
+                part.replace(path)
+    finally:
+        for part in filter(os.path.lexists, parts.values()):
+            part.unlink()
+
+
+def nifti_bytes(labels: np.ndarray, scan: Scan, packed: bool = True) -> bytes:
+    """(i, j, k) labels on the scan's grid. It has no text in its header, and no time."""
+    image = nibabel.Nifti1Image(labels.astype(np.uint8 if labels.max() < 256 else np.uint16), None)
+    if scan.affine is not None:
+        image.set_sform(scan.affine, "scanner")
+        image.set_qform(scan.affine, "scanner")
+        if not np.allclose(image.get_qform(), scan.affine, atol=1e-3):  # a qform cannot hold a shear
+            image.set_qform(None, "unknown")
+    elif scan.voxel_mm:
+        image.header.set_zooms(scan.voxel_mm)
+    if scan.affine is not None or scan.voxel_mm:
+        image.header.set_xyzt_units("mm")
+    image.header.set_intent("label")
+    return gzip.compress(image.to_bytes(), 6, mtime=0) if packed else image.to_bytes()
+
+
+def _content(report: Report, kind: Format, path: Path) -> bytes:
+    if kind is Format.MASK:
+        return nifti_bytes(report.review.mask(), report.scan, path.suffix.lower() != ".nii")
+    if kind is Format.PDF:
+        from msviewer.export.pdf import pdf_bytes  # imports Qt
+
+        return pdf_bytes(report)
+    text = {Format.JSON: report.json, Format.CSV: report.csv, Format.TEXT: report.text}[kind]()
+    # Excel needs the byte order mark to read other scripts; scripts read plain ASCII best without it.
+    return text.encode("utf-8-sig" if kind is Format.CSV and not text.isascii() else "utf-8", "replace")
+
+
+def _check(paths: Iterable[Path], scans: Iterable[Scan], overwrite: bool) -> None:
+    there = [path for path in paths if os.path.lexists(path)]
+    inputs = [each for scan in scans for each in _input_files(scan)] if there else []
+    for path in there:
+        if path.exists() and any(path.samefile(each) for each in inputs):
+            raise ExportError(f"{printable(path.name)} is part of the scan, and is never written to.")
+    if there and not overwrite:
+        raise AlreadyThere(there)
+
+
+def _input_files(scan: Scan) -> Iterator[Path]:
+    source = Path(scan.source)
+    stem = source.name.lower().removesuffix(".gz")
+    halves = source.parent.glob("*") if stem.endswith((".hdr", ".img")) else ()
+    paths = {
+        source,
+        *source.parents,  # one of which is the zip that holds it
+        *(
+            half
+            for half in halves
+            if half.name.lower().removesuffix(".gz") in (stem[:-3] + "hdr", stem[:-3] + "img")
+        ),
+        *(image.file.path for image in scan.source_images if image),
+    }
+    return filter(os.path.isfile, paths)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileExistsError as error:
+        raise AlreadyThere([path]) from error
+    except OSError as error:
+        raise ExportError(
+            f"{printable(path.name)} was not written: {str(error.strerror).lower()}."
+        ) from error

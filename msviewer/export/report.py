@@ -1,0 +1,172 @@
+"""What a report says, whatever file it goes into."""
+
+import csv
+import io
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from msviewer.export import lesion_sections
+from msviewer.export.sections import Section
+from msviewer.export.wording import counted
+from msviewer.methods.reading import VOTERS
+from msviewer.review.state import Review
+from msviewer.scans.files import printable
+from msviewer.scans.scan import Scan
+
+FORMAT_VERSION = 1
+RESEARCH_USE = "For research use. This is not a diagnosis."
+_CSV_HEADINGS = (
+    *(
+        "id",
+        "side",
+        "location",
+        "volume_mm3",
+        "longest_mm",
+        "right_mm",
+        "anterior_mm",
+        "superior_mm",
+        "slice",
+    ),
+    *(*VOTERS, "origin", "status", "redrawn", "note"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """A review made ready to hand on.
+
+    Attributes:
+        private: leave out the patient's details, dates, paths, file names and the reader's notes.
+        extra: sections that follow the findings, such as a comparison with the prior scan.
+    """
+
+    review: Review
+    private: bool = False
+    extra: tuple[Section, ...] = ()
+
+    @property
+    def scan(self) -> Scan:
+        return self.review.basis.stack.scan
+
+    @cached_property
+    def sections(self) -> tuple[Section, ...]:
+        return (
+            lesion_sections.summary(self.review),
+            *self.extra,
+            self._warnings(),
+            lesion_sections.key_images(self.review, self.private),
+            lesion_sections.notes(self.review, self.private),
+            lesion_sections.lesion_table(self.review, self.private),
+        )
+
+    @property
+    def patient(self) -> str:
+        """Who it is about: without a name in the file, its folder and name must do."""
+        if self.private:
+            return "Patient details left out"
+        name = " ".join(self.scan.details.patient_name.replace("^", " ").split())
+        source = Path(self.scan.source).absolute()
+        return name or self.scan.details.patient_id or printable(f"{source.parent.name}/{source.name}")
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """The patient's and the study's particulars, by their titles."""
+        details, stack = self.scan.details, self.review.basis.stack
+        size = " \N{MULTIPLICATION SIGN} ".join(f"{mm:.2g}" for mm in reversed(stack.spacing_mm or ()))
+        images = counted(len(stack), f"{stack.plane or ''} slice".strip())
+        whose = {
+            "Patient ID": details.patient_id,
+            "Study date": details.study_date,
+            "Study": details.study_description,
+        }
+        facts = ({} if self.private else whose) | {
+            "Series": details.series_description,
+            "Images": f"{images}, {size} mm" if size else images,
+        }
+        return {title: value for title, value in facts.items() if value}
+
+    @property
+    def review_status(self) -> str:
+        review = self.review
+        if not review.reviewed:
+            return "Edited, not marked as reviewed" if review.edits.marks else "Not reviewed by a person"
+        if self.private or not review.edits.reviewed_at:
+            return "Reviewed by a person"
+        return f"Reviewed by a person on {datetime.fromisoformat(review.edits.reviewed_at):%Y-%m-%d}"
+
+    @property
+    def made_by(self) -> str:
+        """The program, and each model version that a counted lesion stems from."""
+        proposals = (item.mark.proposal for item in self.review.counted)
+        used = [self.review.basis.model] if self.review.basis.analysed else []
+        versions = dict.fromkeys(filter(None, [*used, *(each.model for each in proposals if each)]))
+        return f"msviewer {program_version()}" + (f", model {' and '.join(versions)}" if versions else "")
+
+    def text(self) -> str:
+        """The findings for dictation. It never says who the patient is, but the reader's notes may."""
+        paragraphs = ["\n".join(section.spoken) for section in self.sections if section.spoken]
+        return "\n\n".join([*paragraphs, f"{self.review_status}. {self.made_by}. {RESEARCH_USE}"]) + "\n"
+
+    def json(self) -> str:
+        details = self.scan.details
+        values: dict[str, Any] = findings_head(self.scan.source, self.private) | {
+            "series": details.series_description if self.private else self.scan.name,
+            "model": self.review.basis.model or None,
+            "reviewed": self.review.reviewed,
+        }
+        if not self.private:
+            values["reviewed_at"] = self.review.edits.reviewed_at if self.review.reviewed else None
+            values["patient"] = {"name": details.patient_name, "id": details.patient_id}
+            values["study"] = {
+                "date": details.study_date,
+                "uid": details.study_uid,
+                "series_uid": details.series_uid,
+            }
+        for section in self.sections:
+            values |= section.data
+        return json.dumps(values, indent=2) + "\n"
+
+    def csv(self) -> str:
+        """The counted lesions."""
+        text = io.StringIO()
+        writer = csv.DictWriter(text, _CSV_HEADINGS, extrasaction="ignore")
+        writer.writeheader()
+        for item in self.review.counted:
+            row = lesion_sections.lesion_data(item, self.private)
+            centre = dict(
+                zip(("right_mm", "anterior_mm", "superior_mm"), row["centre_mm"] or (), strict=False)
+            )
+            writer.writerow(row | centre | row["votes"] | {"note": spreadsheet_text(row["note"])})
+        return text.getvalue()
+
+    def _warnings(self) -> Section:
+        warnings = list(self.scan.warnings)
+        if warnings and self.private:
+            warnings = [
+                f"The scan opened with {counted(len(warnings), 'warning')}, left out as they may name files."
+            ]
+        return Section("About the images", lines=warnings, data={"warnings": warnings})
+
+
+def findings_head(source: str, private: bool) -> dict[str, Any]:
+    """How every findings.json begins."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "source": None if private else source,
+        "msviewer": program_version(),
+    }
+
+
+def spreadsheet_text(text: str) -> str:
+    """With an apostrophe before anything that a spreadsheet would run as a formula."""
+    return f"'{text}" if text.lstrip().startswith(tuple("=+-@")) or text.startswith(("\t", "\r")) else text
+
+
+@cache
+def program_version() -> str:
+    return metadata.version("msviewer")

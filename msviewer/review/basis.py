@@ -1,0 +1,89 @@
+"""What a review starts from: the scan, and what the models said about it, if anything."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from msviewer.lesions.findings import Findings, Lesion, Location
+from msviewer.lesions.measure import Ruler
+from msviewer.review.marks import Mark, Origin, Proposal, Status
+from msviewer.review.outline import Outline, Turn
+from msviewer.scans.stack import SliceStack
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """`Basis(stack)` while the models work, `Basis(stack, reason=...)` if they refuse, else `Basis.of`.
+
+    Attributes:
+        stack: the scan in the plane that the models read; a lesion's `focus` is on this stack.
+        model: the version of the model that answered.
+        reason: why the models gave no findings, as a sentence.
+        anatomy: (slice, row, column) of `Region`; None without findings.
+    """
+
+    stack: SliceStack
+    model: str = ""
+    reason: str | None = None
+    anatomy: np.ndarray | None = None
+    proposals: tuple[Mark, ...] = ()
+    _measured: dict[str, Lesion] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(
+        cls, stack: SliceStack, findings: Findings | None, model: str, reason: str | None = None
+    ) -> "Basis":
+        """From a `Reading`'s findings and reason. It passes over the whole volume: call it in a worker."""
+        if findings is None:
+            return cls(stack, model, reason or "This model does not outline lesions.")
+        turn, boxes = Turn(stack), ndimage.find_objects(findings.labels)
+        proposals, measured = [], {}
+        for status, lesions in ((Status.PROPOSED, findings.lesions), (Status.DOUBTFUL, findings.doubtful)):
+            for lesion in lesions:
+                box = boxes[lesion.id - 1]
+                outline = turn.outline(box, findings.labels[box] == lesion.id)
+                said = Proposal(outline, status, lesion.touches, model, lesion.votes, lesion.features)
+                proposals.append(Mark.proposed(outline.digest, lesion.id, Origin.MODEL, said))
+                measured[outline.digest] = lesion
+        basis = cls(stack, model, None, findings.anatomy, tuple(proposals), measured)
+        # Measuring one voxel finds the midline now, so that the first edit does not wait for it.
+        basis.measure(Outline.of((0, 0, 0), np.ones((1, 1, 1), bool)))
+        return basis
+
+    @property
+    def analysed(self) -> bool:
+        return self.anatomy is not None
+
+    @cached_property
+    def turn(self) -> Turn:
+        return Turn(self.stack)
+
+    @cached_property
+    def _ruler(self) -> Ruler:
+        return Ruler.of(self.stack, self.anatomy)
+
+    def measure(self, outline: Outline) -> Lesion:
+        """As a found lesion is measured. Its location means nothing unless `analysed`."""
+        if outline.digest not in self._measured:
+            box, mask = self.turn.on_stack(outline)
+            self._measured[outline.digest] = self._ruler.lesion(0, box, mask, votes={}, features={})
+        return self._measured[outline.digest]
+
+    def touches(self, outline: Outline) -> tuple[Location, ...] | None:
+        return self.measure(outline).touches if self.analysed else None
+
+    def counts(self, outline: Outline) -> bool:
+        """Whether it is 3 mm or more."""
+        return self._ruler.counts(*self.turn.on_stack(outline))
+
+    def redrawn(self, mark: Mark, outline: Outline) -> Mark:
+        """`mark` with the reader's outline, which accepts it unless it is under 3 mm."""
+        return replace(
+            mark,
+            status=Status.ACCEPTED if self.counts(outline) else Status.DOUBTFUL,
+            outline=outline,
+            claim=mark.claim | outline,
+            touches=self.touches(outline),
+        )

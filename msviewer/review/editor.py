@@ -1,0 +1,187 @@
+"""One window's review of one scan: every edit, with undo, saved as it is made."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from msviewer.lesions.findings import Location
+from msviewer.review import operations, tools
+from msviewer.review.basis import Basis
+from msviewer.review.marks import EditError, Edits, Status
+from msviewer.review.merging import merged
+from msviewer.review.outline import Outline, Turn
+from msviewer.review.state import Review
+from msviewer.review.store import Store, StoreError, scan_key
+from msviewer.scans.stack import SliceStack
+
+
+class _Step(NamedTuple):
+    title: str
+    before: Edits
+    after: Edits
+
+
+class Editor:
+    """Read `review` after each call. Use an editor from one thread at a time.
+
+    Lesions are named by number. Where a method takes a `stack`, it is this scan in any plane.
+    An edit raises `EditError` if it was not made, and `StoreError` if it was made but not saved: then
+    `unsaved` is true, and the next edit or `save` tries again. Both carry a sentence to show.
+
+    Attributes:
+        key: the scan's name in the store.
+        problem: why stored work could not be opened, as a sentence to show; else None.
+    """
+
+    def __init__(self, stack: SliceStack, store: Store) -> None:
+        """With the stored work, and no model yet. It hashes the voxels: make it where the scan is loaded."""
+        self.key = scan_key(stack)
+        self.review = Review(Basis(stack))
+        self.problem: str | None = None
+        self._store, self._saved = store, Edits()
+        self._done: list[_Step] = []
+        self._undone: list[_Step] = []
+        self.refresh()
+
+    def use(self, basis: Basis) -> None:
+        """Take a model's answer in place of any before it. Edits and undo are kept; numbers may change."""
+        if basis.stack.scan is not self.review.basis.stack.scan:
+            raise ValueError("These findings are of another scan.")
+        self.review = replace(self.review, basis=basis)
+
+    def accept(self, number: int) -> None:
+        """Also restores a doubtful or rejected one."""
+        self._do("accept", operations.accepted(self.review, self.review.item(number).mark))
+
+    def reject(self, number: int) -> None:
+        self._change("reject", number, status=Status.REJECTED)
+
+    def set_location(self, number: int, location: Location | None) -> None:
+        """None goes back to the measured location."""
+        self._change("location", number, location=location)
+
+    def set_note(self, number: int, note: str) -> None:
+        self._change("note", number, note=note)
+
+    def set_scan_note(self, note: str) -> None:
+        self._do("note", replace(self.review.edits, note=note))
+
+    def set_reviewed(self, reviewed: bool = True) -> None:
+        """Marking as reviewed accepts every counted lesion, so that no later model changes them."""
+        undecided = self.review.having(Status.PROPOSED) if reviewed else ()
+        edits = self.review.edits.with_marks(replace(item.mark, status=Status.ACCEPTED) for item in undecided)
+        when = datetime.now().astimezone().isoformat(timespec="seconds") if reviewed else None
+        self._do("mark as reviewed" if reviewed else "mark as not reviewed", replace(edits, reviewed_at=when))
+
+    def add(self, stack: SliceStack, voxel: tuple[int, int, int], dark: bool = False) -> int:
+        """Grow a lesion from a (slice, row, column), or accept the region there. Returns its number.
+
+        `dark` grows a dark spot, as on T1. One under 3 mm stays doubtful until it is accepted.
+        """
+        if not all(0 <= at < extent for at, extent in zip(voxel, stack.pixels.shape, strict=True)):
+            raise EditError("That point lies outside the scan.")
+        outline = self._turn(stack).outline(
+            tuple(slice(at, at + 1) for at in voxel), np.ones((1, 1, 1), bool)
+        )
+        if there := self.review.overlapping(outline):
+            edits = operations.accepted(self.review, max(there, key=lambda mark: mark.counted))
+        else:
+            outline = tools.grown(stack, voxel, dark)
+            edits = operations.painted(self.review, outline)
+        self._do("add", edits)
+        holding = self.review.overlapping(outline)
+        return max(holding, key=lambda mark: (len(mark.outline & outline), mark.counted)).number
+
+    def brush(self, stack: SliceStack, index: int, points: Sequence[tools.Point], radius_mm: float) -> None:
+        """A stroke along (row, column) points. It joins the lesions that it touches, or is a new one."""
+        self._turn(stack)
+        self._do("brush", operations.painted(self.review, tools.stroke(stack, index, points, radius_mm)))
+
+    def erase(self, stack: SliceStack, index: int, points: Sequence[tools.Point], radius_mm: float) -> None:
+        """One stroke, as for `brush`. A lesion cut in two becomes two; one rubbed out wholly is rejected."""
+        self._turn(stack)
+        self._do("erase", operations.erased(self.review, tools.stroke(stack, index, points, radius_mm)))
+
+    def import_mask(self, lesions: list[Outline]) -> None:
+        """Review what `masks.read_mask` gave. The models' untouched proposals become doubtful."""
+        self._do("import", operations.imported(self.review, lesions))
+
+    @property
+    def undo_title(self) -> str | None:
+        """A word or two for the menu; None with nothing to undo."""
+        return self._done[-1].title if self._done else None
+
+    @property
+    def redo_title(self) -> str | None:
+        return self._undone[-1].title if self._undone else None
+
+    def undo(self) -> None:
+        """Takes back this editor's last edit, and leaves those of other windows."""
+        if self._done:
+            self._undone.append(step := self._done.pop())
+            self._keep(merged(step.after, self.review.edits, step.before))
+
+    def redo(self) -> None:
+        if self._undone:
+            self._done.append(step := self._undone.pop())
+            self._keep(merged(step.before, self.review.edits, step.after))
+
+    @property
+    def unsaved(self) -> bool:
+        return self.review.edits != self._saved
+
+    def save(self) -> None:
+        """Only needed after a `StoreError`. Saving also takes in what other windows have saved."""
+        if self.unsaved:
+            self._saved = self._store.save(
+                self.key, self.review.basis.stack.scan, self._saved, self.review.edits
+            )
+            self.problem = None
+            self._show(self._saved)
+
+    def refresh(self) -> bool:
+        """Take in other windows' edits, as when this one comes to the front. True if there were any."""
+        try:
+            stored = self._store.load(self.key, self.review.basis.stack.scan)
+        except StoreError as error:
+            self.problem = str(error)
+            return False
+        self.problem = None
+        if stored is None or stored == self._saved:
+            return False
+        self._show(merged(self._saved, self.review.edits, stored))
+        self._saved = stored
+        return True
+
+    def forget(self) -> None:
+        """Delete this scan's stored work and start again. It cannot be undone."""
+        self._store.delete(self.key)
+        self._saved, self._done, self._undone, self.problem = Edits(), [], [], None
+        self._show(Edits())
+
+    def _change(self, title: str, number: int, **changes: object) -> None:
+        mark = self.review.item(number).mark
+        if any(getattr(mark, name) != value for name, value in changes.items()):
+            self._do(title, self.review.edits.with_marks([replace(mark, **changes)]))  # type: ignore[arg-type]
+
+    def _do(self, title: str, edits: Edits) -> None:
+        if edits != self.review.edits:
+            self._done.append(_Step(title, self.review.edits, edits))
+            self._undone.clear()
+            self._keep(edits)
+
+    def _keep(self, edits: Edits) -> None:
+        self._show(edits)
+        self.save()
+
+    def _show(self, edits: Edits) -> None:
+        if edits is not self.review.edits:
+            self.review = replace(self.review, edits=edits)
+
+    def _turn(self, stack: SliceStack) -> Turn:
+        if stack.scan is not self.review.basis.stack.scan:
+            raise EditError("Lesions are drawn on the scan under review, not on another series.")
+        return Turn(stack)

@@ -1,0 +1,101 @@
+"""`Edits` as JSON values and back. docs/stored-work.md gives the format."""
+
+import base64
+import math
+import zlib
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from msviewer.lesions.findings import Location
+from msviewer.review.marks import Edits, Mark, Origin, Proposal, Status
+from msviewer.review.outline import Outline
+
+_MOST_NUMBER = np.iinfo(np.uint16).max
+
+
+def encoded(edits: Edits) -> dict[str, Any]:
+    return {
+        "note": edits.note,
+        "reviewed_at": edits.reviewed_at,
+        "marks": [_mark(mark) for mark in edits.marks.values()],
+    }
+
+
+def decoded(values: Any, shape: tuple[int, ...]) -> Edits:
+    """For a scan of this (i, j, k) shape. Raises ValueError, LookupError or TypeError on anything else."""
+    marks = (_read_mark(mark, shape) for mark in values["marks"])
+    return Edits({mark.key: mark for mark in marks}, values["note"], values["reviewed_at"])
+
+
+def _mark(mark: Mark) -> dict[str, Any]:
+    said = mark.proposal
+    return {
+        "key": mark.key,
+        "number": mark.number,
+        "origin": mark.origin,
+        "status": mark.status,
+        "outline": _outline(mark.outline),
+        "claim": _outline(mark.claim),
+        "touches": mark.touches,
+        "location": mark.location,
+        "note": mark.note,
+        "proposal": said
+        and {
+            "outline": _outline(said.outline),
+            "status": said.status,
+            "touches": said.touches,
+            "model": said.model,
+            "votes": {name: float(vote) for name, vote in said.votes.items()},
+            "features": {name: float(value) for name, value in said.features.items()},
+        },
+    }
+
+
+def _read_mark(values: Any, shape: tuple[int, ...]) -> Mark:
+    if not 0 < values["number"] <= _MOST_NUMBER:
+        raise ValueError("a number is out of range")
+    said = values["proposal"]
+    return Mark(
+        values["key"],
+        values["number"],
+        Origin(values["origin"]),
+        Status(values["status"]),
+        _read_outline(values["outline"], shape),
+        _read_outline(values["claim"], shape),
+        _read_touches(values["touches"]),
+        said
+        and Proposal(
+            _read_outline(said["outline"], shape),
+            Status(said["status"]),
+            _read_touches(said["touches"]),
+            said["model"],
+            said["votes"],
+            said["features"],
+        ),
+        values["location"] and Location(values["location"]),
+        values["note"],
+    )
+
+
+def _read_touches(names: list[str] | None) -> tuple[Location, ...] | None:
+    return None if names is None else tuple(map(Location, names))
+
+
+@lru_cache(maxsize=4096)
+def _outline(outline: Outline) -> dict[str, Any]:
+    bits = base64.b64encode(zlib.compress(np.packbits(outline.mask).tobytes())).decode()
+    return {"corner": outline.corner, "shape": outline.mask.shape, "bits": bits}
+
+
+def _read_outline(values: Any, scan_shape: tuple[int, ...]) -> Outline:
+    corner, shape = values["corner"], values["shape"]
+    if not all(0 <= at < at + n <= most for at, n, most in zip(corner, shape, scan_shape, strict=True)):
+        raise ValueError("an outline lies outside the scan")
+    size = math.prod(shape)
+    packed = zlib.decompressobj().decompress(base64.b64decode(values["bits"]), size // 8 + 1)
+    outline = Outline.of(corner, np.unpackbits(np.frombuffer(packed, np.uint8))[:size].reshape(shape))
+    if not outline:
+        raise ValueError("an outline is empty")
+    return outline

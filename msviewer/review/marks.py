@@ -1,0 +1,125 @@
+"""The reader's work as plain values. It needs no model to make sense, so no later model can undo it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import reduce
+from operator import or_
+
+from msviewer.lesions.findings import Location
+from msviewer.review.outline import Outline
+
+
+class EditError(Exception):
+    """An edit was not made. The message is one sentence for the user."""
+
+
+class Status(StrEnum):
+    PROPOSED = "proposed"  # counted, and no one has decided on it
+    DOUBTFUL = "doubtful"  # not counted: turned down by the models, or under 3 mm
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+
+
+class Origin(StrEnum):
+    MODEL = "model"
+    READER = "reader"
+    IMPORTED = "imported"
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What a model or another tool said about one region. Edits never change it.
+
+    Attributes:
+        touches: its McDonald regions; None where no anatomy was known.
+        model: the model's version; empty for another tool's mask.
+    """
+
+    outline: Outline
+    status: Status
+    touches: tuple[Location, ...] | None
+    model: str = ""
+    votes: Mapping[str, float] = field(default_factory=dict)
+    features: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One region, and what the reader decided about it.
+
+    Attributes:
+        key: its identity for good; `number` is what people see.
+        claim: every voxel that it has held. No proposal is offered there again.
+        touches: the McDonald regions measured for `outline`; None where no anatomy was known.
+        proposal: None for a lesion that the reader drew.
+        location: the reader's correction.
+    """
+
+    key: str
+    number: int
+    origin: Origin
+    status: Status
+    outline: Outline
+    claim: Outline
+    touches: tuple[Location, ...] | None = None
+    proposal: Proposal | None = None
+    location: Location | None = None
+    note: str = ""
+
+    @classmethod
+    def proposed(cls, key: str, number: int, origin: Origin, proposal: Proposal) -> "Mark":
+        outline = proposal.outline
+        return cls(key, number, origin, proposal.status, outline, outline, proposal.touches, proposal)
+
+    @property
+    def counted(self) -> bool:
+        return self.status in (Status.PROPOSED, Status.ACCEPTED)
+
+    @property
+    def redrawn(self) -> bool:
+        """Whether the outline is the reader's, wholly or in part."""
+        return self.proposal is None or self.outline != self.proposal.outline
+
+    def as_proposed(self) -> "Mark | None":
+        """Before any edit."""
+        return self.proposal and Mark.proposed(self.key, self.number, self.origin, self.proposal)
+
+
+@dataclass(frozen=True)
+class Edits:
+    """Everything that is stored about one scan.
+
+    Attributes:
+        marks: by key; only the regions that the reader has touched, drawn or imported.
+        reviewed_at: when it was marked as reviewed, in ISO 8601 with the zone.
+    """
+
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    note: str = ""
+    reviewed_at: str | None = None
+
+    def with_marks(self, marks: Iterable[Mark], without: Iterable[Mark] = ()) -> "Edits":
+        gone = {mark.key for mark in without}
+        kept = {key: mark for key, mark in self.marks.items() if key not in gone}
+        return replace(self, marks=kept | {mark.key: mark for mark in marks})
+
+
+def fused(marks: Iterable[Mark]) -> Mark:
+    """Several as one, with all their notes. The largest gives its number and its proposal."""
+    ordered = sorted(marks, key=lambda mark: (-len(mark.outline), mark.key))
+    if len(ordered) == 1:
+        return ordered[0]
+    return replace(
+        ordered[0],
+        status=Status.ACCEPTED,
+        outline=reduce(or_, (mark.outline for mark in ordered)),
+        claim=reduce(or_, (mark.claim for mark in ordered)),
+        touches=None,
+        location=next((mark.location for mark in ordered if mark.location), None),
+        note=joined(mark.note for mark in ordered),
+    )
+
+
+def joined(notes: Iterable[str]) -> str:
+    return "\n".join(dict.fromkeys(filter(None, notes)))

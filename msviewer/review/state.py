@@ -1,0 +1,151 @@
+"""A scan's lesions as they stand: the models' proposals, with the reader's decisions laid over them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from msviewer.lesions.findings import Lesion, Location, Total, total
+from msviewer.review.basis import Basis
+from msviewer.review.marks import EditError, Edits, Mark, Origin, Status
+from msviewer.review.outline import Crowd, Outline, Turn
+from msviewer.scans.stack import SliceStack
+
+# Shares of a proposal that lie outside what the reader has already decided on.
+_A_NEW_LESION, _WORTH_A_LOOK = 2 / 3, 1 / 4
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """One row of the lesion table.
+
+    Attributes:
+        mark: status, origin, note and outline; `mark.proposal` is what the model said.
+        lesion: the present outline's measures, with the votes on the proposal; its `id` is the number.
+        location: None without anatomy, until the reader sets it. Prefer it to `lesion.location`.
+    """
+
+    mark: Mark
+    lesion: Lesion
+    location: Location | None
+
+    @property
+    def number(self) -> int:
+        return self.mark.number
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """Frozen, so a worker can export it while the reader goes on. `Review(basis)` has no edits."""
+
+    basis: Basis
+    edits: Edits = Edits()  # noqa: RUF009 (frozen)
+
+    @cached_property
+    def items(self) -> tuple[Item, ...]:
+        """Every region, by number: counted, doubtful and rejected. Edits renumber no other lesion."""
+        marks = list(self.edits.marks.values())
+        offered = [mark for mark in self.basis.proposals if mark.key not in self.edits.marks]
+        if any(mark.origin is Origin.IMPORTED for mark in marks):
+            offered = [replace(mark, status=Status.DOUBTFUL) for mark in offered]
+        numbered = _numbered([*marks, *undecided(offered, marks, self.basis)], len(self.basis.proposals) + 1)
+        return tuple(sorted(map(self._item, numbered), key=lambda item: item.number))
+
+    @cached_property
+    def counted(self) -> tuple[Item, ...]:
+        return tuple(item for item in self.items if item.mark.counted)
+
+    def having(self, status: Status) -> tuple[Item, ...]:
+        return tuple(item for item in self.items if item.mark.status is status)
+
+    def item(self, number: int) -> Item:
+        for item in self.items:
+            if item.number == number:
+                return item
+        raise EditError(f"There is no lesion {number} any more.")
+
+    def total(self) -> Total:
+        return total(item.lesion for item in self.counted)
+
+    def total_at(self, location: Location | None) -> Total:
+        """With None, of the lesions whose location is not known."""
+        return total(item.lesion for item in self.counted if item.location is location)
+
+    @property
+    def reviewed(self) -> bool:
+        """Marked as reviewed, and no model or import has added a lesion since."""
+        return self.edits.reviewed_at is not None and not self.having(Status.PROPOSED)
+
+    @property
+    def assessed(self) -> bool:
+        """Whether anyone has looked. If not, a count of 0 must not be shown as "none seen"."""
+        return self.basis.analysed or self.reviewed or bool(self.counted)
+
+    def labels(self, stack: SliceStack, index: int, items: Iterable[Item] | None = None) -> np.ndarray:
+        """(row, column) uint16 numbers of `items`, by default the counted, on a slice in any plane."""
+        turn, (_, rows, columns) = Turn(stack), stack.pixels.shape
+        shown = sorted(self.counted if items is None else items, key=lambda item: item.mark.counted)
+        labels = np.zeros((rows, columns), np.uint16)
+        plane = turn.scan_box((slice(index, index + 1), slice(0, rows), slice(0, columns)))
+        for at in Crowd([item.mark.outline for item in shown]).near(plane):
+            box, mask = turn.on_stack(shown[at].mark.outline)
+            labels[box[1:]][mask[index - box[0].start]] = shown[at].number
+        return labels
+
+    def focus(self, stack: SliceStack, number: int) -> tuple[int, ...]:
+        """(slice, row, column) of a voxel well inside a lesion, on a stack in any plane."""
+        box = tuple(slice(at, at + 1) for at in self.item(number).lesion.focus)
+        voxel = self.basis.turn.outline(box, np.ones((1, 1, 1), bool))
+        return tuple(side.start for side in Turn(stack).on_stack(voxel)[0])
+
+    def mask(self) -> np.ndarray:
+        """(i, j, k) uint16 on the scan's grid: 0, or the number of a counted lesion."""
+        labels = np.zeros(self.basis.stack.scan.voxels.shape[:3], np.uint16, order="F")
+        for item in self.counted:
+            labels[item.mark.outline.box][item.mark.outline.mask] = item.number
+        return labels
+
+    def overlapping(self, outline: Outline) -> list[Mark]:
+        crowd = Crowd([item.mark.outline for item in self.items])
+        return [self.items[at].mark for at in crowd.overlapping(outline)]
+
+    def _item(self, mark: Mark) -> Item:
+        touches = self.basis.touches(mark.outline) if mark.touches is None else mark.touches
+        if mark.location:
+            touches = () if mark.location is Location.DEEP else (mark.location,)
+        location = touches[0] if touches else Location.DEEP
+        lesion = replace(
+            self.basis.measure(mark.outline),
+            id=mark.number,
+            location=location,
+            touches=touches or (),
+            votes=mark.proposal.votes if mark.proposal else {},
+            features=mark.proposal.features if mark.proposal else {},
+        )
+        return Item(mark, lesion, None if touches is None else location)
+
+
+def undecided(offered: Iterable[Mark], decided: Iterable[Mark], basis: Basis) -> Iterator[Mark]:
+    """What is left of proposals beside the reader's marks, which may stem from another model's outlines."""
+    claims = Crowd([mark.claim for mark in decided])
+    for mark in offered:
+        rest = claims.taken_from(mark.outline)
+        share = len(rest) / len(mark.outline)
+        if share == 1:
+            yield mark
+        elif share >= _WORTH_A_LOOK and mark.proposal and basis.counts(rest):
+            status = mark.status if share >= _A_NEW_LESION else Status.DOUBTFUL
+            proposal = replace(mark.proposal, outline=rest, touches=basis.touches(rest))
+            yield replace(Mark.proposed(mark.key, mark.number, mark.origin, proposal), status=status)
+
+
+def _numbered(marks: list[Mark], first_spare: int) -> Iterator[Mark]:
+    """Where two want one number, the earlier keeps it."""
+    wanted = {mark.number for mark in marks}
+    spare = (number for number in count(first_spare) if number not in wanted)
+    given = set()
+    for mark in marks:
+        yield replace(mark, number=next(spare)) if mark.number in given else mark
+        given.add(mark.number)
