@@ -37,6 +37,7 @@ QToolButton:focus, QPushButton:focus, QAbstractItemView:focus {{ border: 1px sol
 QPushButton {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 4px; padding: 4px 12px; }}
 QPushButton:hover {{ background: {SELECTED}; }}
 QDialog {{ border: 1px solid {LINE}; }}
+QFileDialog QToolButton {{ background: {QUIET}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QSplitter::handle {{ background: {LINE}; }}
 QStatusBar {{ border-top: 1px solid {LINE}; }}

@@ -84,7 +84,8 @@ class Slider(QWidget):
         self.slider.setPageStep(2)
         self.slider.setAccessibleName(name)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.slider.setFixedWidth(100)
+        self.slider.setMinimumWidth(36)
+        self.slider.setMaximumWidth(110)
         self.slider.valueChanged.connect(lambda steps: moved(round(lowest + steps * step, 4)))
         self._figure.setFixedWidth(self.fontMetrics().horizontalAdvance("000 px") + 8)
         title = label(name, "quiet")
@@ -124,6 +125,7 @@ class Adjustments(QWidget):
         self._overlay_row = holding(
             row(self.opacity, self.window_size, self.level, self.angle, self.direction, None)
         )
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # never widens the window
         self.setLayout(column(self._view_row, self._overlay_row, margin=6, spacing=4))
         refresh_on(self, self._refresh, session.display.changed)
 

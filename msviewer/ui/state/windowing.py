@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _SAMPLE_SIZE = 200_000
-_WHITE_OVER_TISSUE = 2.2
+_WHITE_OVER_TISSUE = (2.0, 2.2)
 _DRAG_PIXELS_FOR_WHOLE_RANGE = 400
 
 
@@ -64,8 +64,9 @@ class Presets:
             return cls(full, full, full, full)
         black = float(np.percentile(sample, 1))
         middle, bright, brightest = map(float, np.percentile(head, (50, 97, 99.8)))
-        # Scalp fat may saturate, or it would leave the brain dark; lesions in a stripped brain may not.
-        usual = Window(black, min(max(black + _WHITE_OVER_TISSUE * (middle - black), bright), brightest))
+        # Scalp fat may saturate, or it would leave the brain dark; lesions may not, however few they are.
+        least, most = (black + ratio * (middle - black) for ratio in _WHITE_OVER_TISSUE)
+        usual = Window(black, min(max(least, bright, min(brightest, most)), highest))
         if usual.width <= 0:
             usual = full
         tissue = Window(usual.low, max(middle, usual.low + usual.width / 10))

@@ -1,0 +1,82 @@
+"""The window with the real models, against the command line."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+from PySide6.QtCore import QPoint
+
+from msviewer.bundled import SAMPLE_SCAN
+from msviewer.cli import main
+from msviewer.ui.panels.charts import Bars, Memberships, StatePath
+from msviewer.ui.state.analysis import MODEL_TITLES
+from msviewer.ui.state.votes import percent
+
+
+def classify(path, model):
+    result = CliRunner().invoke(main, ["classify", str(path), "--model", model, "--json"])
+    assert result.exit_code == 0, result.output
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def assert_shows(ui, printed):
+    ui.press("Home")
+    for line in printed:
+        shown = {voter: vote for voter, vote in ui.votes.items() if vote is not None}
+        assert shown == pytest.approx(line.get("votes") or {}, abs=1e-3)
+        assert (line.get("reason") or "") in ui.words()
+        assert f"Slice {line['slice'] + 1} of {len(printed)}" in ui.corners
+        ui.press("Down")
+
+
+@pytest.mark.parametrize("name", MODEL_TITLES)
+def test_the_sample_gets_the_votes_that_classify_prints_and_each_is_explained(open_window, name):
+    ui = open_window()
+    ui.session.analyst.use_model(name)
+    ui.click(ui.window.welcome.buttons["open_sample"], QPoint(9, 9))
+    ui.settle()
+    assert "Simulated, not a patient" in ui.corners
+    ui.press("C", "2")
+    assert_shows(ui, classify(SAMPLE_SCAN, name))
+    ui.press("F")
+    why = ui.window.findings.why
+    for (voter, vote), chart in zip(ui.votes.items(), (Memberships, StatePath, Bars), strict=True):
+        ui.click(ui.window.findings.votes.votes.cards[voter], QPoint(9, 9))
+        ui.settle()
+        assert why.voters.tabText(why.voters.currentIndex()).endswith(f" {percent(vote)}%")
+        assert why.page.findChild(chart).isVisible()
+
+
+def test_a_real_picture_gets_each_models_votes(open_window, shared):
+    picture = shared / "t2-slices" / "cyprus-01" / "exam1_028.png"
+    ui = open_window()
+    ui.drop(picture)
+    for name, title in MODEL_TITLES.items():
+        ui.choose(ui.window.findings.votes.model, title)
+        assert_shows(ui, classify(picture, name))
+
+
+_START = """
+import sys
+from PySide6.QtWidgets import QApplication
+from msviewer.ui import app
+from msviewer.ui.state.analysis import Analyst
+
+def first_image_is_painted(analyst):
+    print(sorted({"torch", "sklearn", "highdicom", "SimpleITK"} & set(sys.modules)), flush=True)
+    QApplication.closeAllWindows()
+
+Analyst.begin = first_image_is_painted
+sys.exit(app.run(sys.argv[1:]))
+"""
+
+
+def test_the_first_image_shows_before_any_heavy_import(flair, tmp_path, monkeypatch):
+    for variable in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    result = subprocess.run(
+        [sys.executable, "-c", _START, flair], capture_output=True, text=True, timeout=120
+    )
+    assert (result.returncode, result.stdout.splitlines()[:1]) == (0, ["[]"]), result.stderr
