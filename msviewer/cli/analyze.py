@@ -13,6 +13,7 @@ from msviewer.cli.inputs import (
     open_model,
     paths_argument,
     plain,
+    progress_bars,
     refusing,
     report,
     sequence_option,
