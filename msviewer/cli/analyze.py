@@ -91,7 +91,6 @@ def analyze(
         report("Error", problem)
     model = open_model(model_name)
     chosen = series_to_analyse(listing.series)
-    formats = [Format.JSON, Format.MASK, Format.CSV, Format.PDF, *([Format.SEG, Format.SR] if dicom else [])]
     for number, (series, name) in enumerate(zip(chosen, folder_names(chosen, private), strict=True), start=1):
         with refusing(ExportError):
             folder = new_folder(out, name)
@@ -102,14 +101,15 @@ def analyze(
             for warning in result.scan.warnings:
                 if warning not in problems:
                     report("Warning", f"{series.source}: {warning}")
-            export(result, _paths(result, formats, folder))
+            _write(result, folder, dicom)
         except Exception as error:  # Whatever one scan does, the rest of a night's batch goes on.
             known = isinstance(error, ScanError | ExportError)
             problem = str(error) if known else f"{series.source} failed: {error!r}"
             if problem not in problems:
                 problems.append(problem)
                 report("Error", problem)
-            _leave_reason(folder, series, problem, private)
+            if not (folder / Format.JSON.value).exists():
+                _leave_reason(folder, series, problem, private)
         else:
             click.echo(f"{title}: {plain(_outcome(result))} -> {plain(str(folder))}")
     context.exit(1 if problems else 0)
@@ -161,16 +161,23 @@ def _read(
 ) -> Report:
     stack = SliceStack.of(series.load(part_of(progress, 0.0, 0.1)))
     reading = model.read(stack, sequence, part_of(progress, 0.1, 1.0))
+    if reading.findings is None and reading.reason is None:
+        raise ExportError("This model does not outline lesions: use it with classify, or leave out --model.")
     basis = Basis.of(stack, reading.findings, str(model.card.get("version", "unknown")), reading.reason)
     return Report(Review(basis), private)
 
 
-def _paths(result: Report, formats: list[Format], folder: Path) -> dict[Format, Path]:
+def _write(result: Report, folder: Path, dicom: bool) -> None:
+    """In turns, so that a PDF or DICOM file that fails does not cost the mask."""
+    turns = [[Format.JSON, Format.MASK, Format.CSV], [Format.PDF]]
     if not result.review.assessed:
-        formats = [Format.JSON]
-    elif Format.SEG in formats and (reason := why_not(result, Format.SEG)):
+        turns = [[Format.JSON]]
+    elif dicom and (reason := why_not(result, Format.SEG)):
         report("Note", reason)
-    return {kind: folder / kind.value for kind in formats if not why_not(result, kind)}
+    elif dicom:
+        turns.append([Format.SEG, Format.SR])
+    for formats in turns:
+        export(result, {kind: folder / kind.value for kind in formats})
 
 
 def _outcome(result: Report) -> str:

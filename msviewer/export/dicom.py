@@ -2,6 +2,7 @@
 
 import copy
 import io
+import re
 import warnings
 
 import highdicom
@@ -48,7 +49,7 @@ def dicom_files(report: Report) -> tuple[bytes, bytes]:
 
 
 def _patient_and_study(scan: Scan) -> Dataset:
-    """The first image's header, as one of a plain single-frame image."""
+    """The first image's header, as of a single-frame image, and without values that anonymisers spoil."""
     header = next(filter(None, scan.source_images)).header()
     for keyword in _GEOMETRY_ELSEWHERE:
         header.pop(keyword, None)
@@ -61,6 +62,14 @@ def _patient_and_study(scan: Scan) -> Dataset:
             kind(header.get(keyword))
         except ValueError:  # such as an anonymiser's "***"
             setattr(header, keyword, "")
+    if not re.fullmatch(r"\d{3}[DWMY]", header.get("PatientAge") or ""):
+        header.pop("PatientAge", None)
+    if not header.get("DeidentificationMethod"):
+        header.pop("DeidentificationMethod", None)
+        if header.get("PatientIdentityRemoved") == "YES" and not header.get(
+            "DeidentificationMethodCodeSequence"
+        ):
+            header.DeidentificationMethod = "Not stated in the source images"
     if header.PatientSex not in ("M", "F", "O"):
         header.PatientSex = ""
     header.FrameOfReferenceUID = header.get("FrameOfReferenceUID") or generate_uid()
@@ -140,14 +149,14 @@ def _refer_to_sources(segmentation: Dataset, scan: Scan, stand_ins: dict[str, in
     references = []
     for instance, sop_class in _instances(scan).items():
         references.append(Dataset())
-        references[-1].update({"ReferencedSOPClassUID": sop_class, "ReferencedSOPInstanceUID": instance})
+        references[-1].ReferencedSOPClassUID, references[-1].ReferencedSOPInstanceUID = sop_class, instance
     segmentation.SourceImageSequence = references
     segmentation.ReferencedSeriesSequence[0].ReferencedInstanceSequence = references
 
 
 def _evidence(scan: Scan, patient: Dataset) -> list[Dataset]:
     """The source images, as far as a report reads them: the first gives it the patient and the study."""
-    images = []
+    images: list[Dataset] = []
     for instance, sop_class in _instances(scan).items():
         image = Dataset() if images else copy.deepcopy(patient)
         image.StudyInstanceUID, image.SeriesInstanceUID = patient.StudyInstanceUID, patient.SeriesInstanceUID

@@ -1,6 +1,7 @@
 """The TID 1500 measurement report that goes with a Segmentation."""
 
 from collections import defaultdict
+from typing import Any
 
 from highdicom import sr
 from pydicom.dataset import Dataset
@@ -22,14 +23,14 @@ _SIDES = {"left": codes.SCT.Left, "right": codes.SCT.Right}
 def measurement_report(report: Report, segmentation: Dataset, sources: list[Dataset]) -> Dataset:
     """A group with the totals, then one for each lesion. `sources[0]` gives the patient and the study."""
     device = sr.DeviceObserverIdentifyingAttributes(_PROGRAM_UID, MAKER, model_name=report.made_by)
-    frames = defaultdict(list)
+    frames: dict[int, list[Dataset]] = defaultdict(list)
     for frame in segmentation.PerFrameFunctionalGroupsSequence:
         shared = segmentation.SharedFunctionalGroupsSequence[0]
         segment = (frame.get("SegmentIdentificationSequence") or shared.SegmentIdentificationSequence)[0]
         frames[segment.ReferencedSegmentNumber] += [
             each.SourceImageSequence[0] for each in frame.DerivationImageSequence
         ]
-    groups = [_totals(report)]
+    groups: list[Any] = [_totals(report)]
     for item, segment in zip(report.review.counted, segmentation.SegmentSequence, strict=False):
         reference = _reference(segmentation, segment.SegmentNumber, frames[segment.SegmentNumber], sources[0])
         groups.append(

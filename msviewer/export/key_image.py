@@ -20,8 +20,9 @@ _MOST_NUMBERS = 8
 def draw_picture(painter: QPainter, frame: QRectF, picture: Picture, private: bool) -> None:
     pixels, labels = picture.stack.pixels[picture.index], picture.labels
     pixels = pixels.max() - pixels if picture.stack.scan.inverted else pixels - pixels.min()
-    known = picture.brain is not None and picture.brain.any()
-    head = (picture.brain if known else pixels > pixels.mean()) | (labels > 0)
+    brain = np.zeros(labels.shape, bool) if picture.brain is None else picture.brain
+    known = brain.any()
+    head = (brain if known else pixels > pixels.mean()) | (labels > 0)
     head = head if head.any() else ~head
     grey = np.clip(pixels / (_WHITE_OVER_TISSUE * float(np.median(pixels[head])) or pixels.max() or 1), 0, 1)
     if private:
@@ -57,7 +58,7 @@ def draw_picture(painter: QPainter, frame: QRectF, picture: Picture, private: bo
     numbers, areas = np.unique(labels[labels > 0], return_counts=True)
     taken: list[QRectF] = []
     style = Style(6.0, _OUTLINE, bold=True)
-    for number in numbers[np.argsort(-areas)][:_MOST_NUMBERS]:
+    for number in numbers[np.lexsort((-areas, numbers != picture.subject))][:_MOST_NUMBERS]:
         voxels = np.argwhere(labels == number)
         leftwards = voxels[:, 1].mean() < centre[1]
         edge = on_page(voxels[voxels[:, 1].argmin() if leftwards else voxels[:, 1].argmax()])

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from msviewer.export import wording
 from msviewer.export.sections import Column, Picture, Section, Table
 from msviewer.export.wording import UNKNOWN, counted, in_all, listed, millilitres
@@ -12,6 +14,7 @@ from msviewer.review.marks import Origin, Status
 from msviewer.review.state import Item, Review
 
 MCDONALD_REGIONS = (Location.PERIVENTRICULAR, Location.JUXTACORTICAL, Location.INFRATENTORIAL)
+_BESIDE = {Location.PERIVENTRICULAR: Region.VENTRICLES, Location.INFRATENTORIAL: Region.INFRATENTORIAL}
 _KEY_IMAGES = 3
 _KEY_IMAGES_APART_MM = 4.0
 _SPOKEN_LESIONS = 3
@@ -29,7 +32,9 @@ def summary(review: Review) -> Section:
         {"unknown": unplaced} if unplaced.count else {}
     )
     lead = f"{counted(whole.count, 'lesion')} seen{in_all(whole)}." if whole.count else "No lesion seen."
-    caveats = [] if review.basis.analysed else [f"The models did not analyse this scan. {why}"]
+    caveats = (
+        [] if review.basis.analysed else [f"{why} Only what the reader kept, drew or loaded is counted."]
+    )
     regions = _regions(held, unplaced.count) if whole.count else []
     places = [
         f"{name.capitalize() if name in tuple(Location) else 'Location not set'}: "
@@ -40,7 +45,7 @@ def summary(review: Review) -> Section:
     return Section(
         "Findings",
         lead,
-        _by_location(totals, whole, held) if whole.count else None,
+        _by_location(totals, whole, held, review.basis.anatomy) if whole.count else None,
         lines=[" ".join(regions), _what_is_left_out(review), *caveats],
         spoken=[lead, *places, *regions[:1], *caveats],
         data={
@@ -73,6 +78,7 @@ def key_images(review: Review, private: bool) -> Section:
             review.labels(stack, index),
             ", ".join(filter(None, [f"Lesion {item.number}", wording.where(item)])),
             None if anatomy is None else anatomy[index] != Region.OUTSIDE,
+            item.number,
         )
         for index, item in sorted(chosen.items())
     ]
@@ -161,10 +167,16 @@ def _regions(held: Sequence[Location], unplaced: int) -> list[str]:
     ]
 
 
-def _by_location(totals: dict[str, Total], whole: Total, held: Sequence[Location]) -> Table:
+def _by_location(
+    totals: dict[str, Total], whole: Total, held: Sequence[Location], anatomy: np.ndarray | None
+) -> Table:
+    absent = [at for at, part in _BESIDE.items() if anatomy is not None and not (anatomy == part).any()]
+
     def row(name: str, amount: Total) -> list[str]:
         region = "Lesion seen" if name in held else "None seen" if name in MCDONALD_REGIONS else ""
-        if region == "None seen" and "unknown" in totals:
+        if region == "None seen" and name in absent:
+            region = "Not in the images"
+        elif region == "None seen" and "unknown" in totals:
             region = UNKNOWN
         volume = millilitres(amount.volume_mm3) if amount.count else UNKNOWN
         return [

@@ -45,6 +45,7 @@ class Picture:
         labels: (row, column), 0 or the number that is written beside an outline.
         brain: (row, column) bool, which sets the crop and the window; None where it is not known.
             A report without patient details shows nothing outside it, as text may be burned in there.
+        subject: the number that is written even on a slice too crowded for all of them.
     """
 
     stack: SliceStack
@@ -52,6 +53,7 @@ class Picture:
     labels: np.ndarray
     caption: str
     brain: np.ndarray | None = None
+    subject: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -83,7 +83,7 @@ class Mark:
 
     def as_proposed(self) -> "Mark | None":
         """Before any edit."""
-        return self.proposal and Mark.proposed(self.key, self.number, self.origin, self.proposal)
+        return Mark.proposed(self.key, self.number, self.origin, self.proposal) if self.proposal else None
 
 
 @dataclass(frozen=True)

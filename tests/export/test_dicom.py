@@ -112,6 +112,7 @@ def test_scanners_own_series_are_referred_to(shared, tmp_path, case):
     for index in (0, len(stack) - 1):
         editor.brush(stack, index, [(10, 12), (14, 25)], 5)
     path = written(editor.review, tmp_path)[0]
+    assert "***" not in (pydicom.dcmread(path).get("PatientAge"), pydicom.dcmread(path).PatientBirthDate)
     assert set(read_mask(path, stack.scan)) == {item.mark.outline for item in editor.review.counted}
     frames = pydicom.dcmread(path).PerFrameFunctionalGroupsSequence
     references = [frame.DerivationImageSequence[0].SourceImageSequence[0] for frame in frames]
