@@ -68,26 +68,29 @@ class BayesianMlpClassifier(Classifier):
                 f"The network is too large: Levenberg-Marquardt's limit is {_MOST_PARAMETERS} weights."
             )
         self.mean_, self.scale_ = rows.mean(axis=0), np.where(np.ptp(rows, axis=0) > 0, rows.std(axis=0), 1)
-        inputs, weights = self._standardised(rows), self._row_weights(codes)
+        self.mixing_ = _half_whitening(self._standardised(rows))
+        inputs, weights = self._standardised(rows) @ self.mixing_, self._row_weights(codes)
         fits = [train_network(start, inputs, targets, weights, self.epochs) for start in starts]
         self.networks_, self.training_errors_ = [fit.network for fit in fits], fits[0].errors
         self.effective_parameters_ = float(np.mean([fit.effective_parameters for fit in fits]))
         members = np.arange(len(rows)) if groups is None else np.asarray(groups)
         left_out = np.mean([fit.left_out(inputs, targets, weights, members) for fit in fits], axis=0)
-        self.perceptron_ = Perceptron.fit(_by_class(left_out), codes, weights)
+        # With balanced classes there is no prevalence for biases to carry, only the noise of `left_out`.
+        self.perceptron_ = Perceptron.fit(_by_class(left_out), codes, weights, biased=not self.balanced)
         return self
 
     def _standardised(self, X: np.ndarray) -> np.ndarray:
         return np.clip((X - self.mean_) / self.scale_, -_MOST_DEVIATIONS, _MOST_DEVIATIONS)
 
     def _opinions(self, X: np.ndarray) -> np.ndarray:
-        inputs = self._standardised(X)
+        inputs = self._standardised(X) @ self.mixing_
         return _by_class(np.mean([network.outputs(inputs) for network in self.networks_], axis=0))
 
     def _learnt_state(self) -> dict[str, Any]:
         return {
             "mean": self.mean_.tolist(),
             "scale": self.scale_.tolist(),
+            "mixing": self.mixing_.tolist(),
             "sizes": list(self.networks_[0].sizes),
             "parameters": [network.parameters.tolist() for network in self.networks_],
             "effective_parameters": self.effective_parameters_,
@@ -97,8 +100,20 @@ class BayesianMlpClassifier(Classifier):
     def _restore(self, state: dict[str, Any]) -> None:
         self.mean_, self.scale_ = np.array(state["mean"], float), np.array(state["scale"], float)
         self.networks_ = [TanhNetwork(tuple(state["sizes"]), np.array(p, float)) for p in state["parameters"]]
+        self.mixing_ = np.array(state["mixing"], float)
         self.effective_parameters_ = state["effective_parameters"]
         self.training_errors_ = state["training_errors"]
+
+
+def _half_whitening(inputs: np.ndarray) -> np.ndarray:
+    """A (feature, feature) matrix that takes standardised inputs half way to uncorrelated ones.
+
+    One decay for all weights would smother the small differences between correlated features, and full
+    whitening would blow up their noise.
+    """
+    variances, axes = np.linalg.eigh(inputs.T @ inputs / len(inputs))
+    gains = (variances + 0.02) ** -0.25
+    return axes * gains / np.sqrt(max(np.mean(variances * gains**2), 0.01)) @ axes.T
 
 
 def _by_class(outputs: np.ndarray) -> np.ndarray:

@@ -22,7 +22,9 @@ class Perceptron:
     biases: np.ndarray
 
     @classmethod
-    def fit(cls, opinions: np.ndarray, codes: np.ndarray, row_weights: np.ndarray) -> "Perceptron":
+    def fit(
+        cls, opinions: np.ndarray, codes: np.ndarray, row_weights: np.ndarray, biased: bool = True
+    ) -> "Perceptron":
         """Minimise the cross-entropy of (row, class, opinion) scores against (row,) class indices."""
         _, class_count, opinion_count = opinions.shape
         # Platt's softened targets keep the weights finite when the classes are separable.
@@ -38,7 +40,7 @@ class Perceptron:
             return -(shares * targets * logs).sum(), gradient
 
         start = np.concatenate([np.full(opinion_count, 1 / opinion_count), np.zeros(class_count)])
-        bounds = [(0, None)] * opinion_count + [(None, None)] * class_count
+        bounds = [(0, None)] * opinion_count + [(None, None) if biased else (0, 0)] * class_count
         best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds)
         return cls(*np.split(best.x, [opinion_count]))
 

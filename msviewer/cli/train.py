@@ -24,10 +24,12 @@ def _merges(context: click.Context, option: click.Parameter, texts: tuple[str, .
 
 
 def _layers(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...] | None:
-    if text is not None and text.count(",") > 1:
-        raise click.BadParameter("there are one or two layers, as in 10 or 25,10.")
-    size = click.IntRange(1, _MOST_NEURONS)
-    return None if text is None else tuple(size.convert(part, option, context) for part in text.split(","))
+    if text is None:
+        return None
+    sizes = tuple(int(part) if part.strip().isdecimal() else 0 for part in text.split(","))
+    if len(sizes) > 2 or not all(1 <= size <= _MOST_NEURONS for size in sizes):
+        raise click.BadParameter(f"there are one or two layers of 1 to {_MOST_NEURONS}, as in 20 or 25,10.")
+    return sizes
 
 
 _SHARED_OPTIONS = (
@@ -55,7 +57,7 @@ _SHARED_OPTIONS = (
         "--sequence", type=click.Choice(["FLAIR", "T2"], case_sensitive=False), help="Use these scans alone."
     ),
     click.option(
-        "--hidden", metavar="N[,N]", callback=_layers, help="composite: neurons in each layer.  [default: 10]"
+        "--hidden", metavar="N[,N]", callback=_layers, help="composite: neurons in each layer.  [default: 20]"
     ),
     click.option(
         "--keep", type=click.IntRange(1, 27), help="composite: best-ranked features.  [default: 27]"

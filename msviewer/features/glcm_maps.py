@@ -31,7 +31,7 @@ def glcm_maps(
     levels = np.pad(quantise(pixels, value_range, level_count).astype(np.int32), window // 2, mode="reflect")
     angles = ANGLES if angle is None else (angle,)
     by_angle = [_maps_at(levels, window, each, level_count, set(names)) for each in angles]
-    return {name: np.mean([maps[name] for maps in by_angle], axis=0, dtype=np.float32) for name in names}
+    return {name: np.array([maps[name] for maps in by_angle], np.float32).mean(axis=0) for name in names}
 
 
 def _maps_at(

@@ -12,6 +12,8 @@ from msviewer.methods.preparation import Picture
 from msviewer.methods.slices import SliceModel
 from msviewer.selection.ranking import best_first, rank_sum_scores
 
+HIDDEN = (20,)
+_EPOCHS = 15
 _LOGGED = np.isin(COMPOSITE_NAMES, [*ENERGY_NAMES, "contrast", "energy"])
 
 
@@ -29,12 +31,12 @@ class CompositeHead:
         codes: np.ndarray,
         groups: np.ndarray,
         seed: int,
-        hidden: tuple[int, ...] = (10,),
+        hidden: tuple[int, ...] = HIDDEN,
         keep: int = len(COMPOSITE_NAMES),
-        networks: int = 8,
+        networks: int = 5,
     ) -> "CompositeHead":
         columns = best_first(rank_sum_scores(vectors, codes))[:keep].tolist()
-        network = BayesianMlpClassifier(hidden, n_networks=networks, balanced=True, random_state=seed)
+        network = BayesianMlpClassifier(hidden, _EPOCHS, networks, balanced=True, random_state=seed)
         return cls(columns, network.fit(_evened(vectors)[:, columns], codes, groups))
 
     def probabilities(self, vectors: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ def download(progress: Progress = no_progress) -> Path:
         cause = getattr(error, "strerror", None) or "this computer is offline, or huggingface.co is refusing"
         raise ModelError(
             f"VGG16's weights could not be downloaded: {cause}. The other methods work without them, and a "
-            f"folder with {FILE_NAME} of {REPOSITORY} can be named instead."
+            f"folder with {FILE_NAME} of {REPOSITORY} can be named in {FOLDER_VARIABLE} instead."
         ) from error
 
 

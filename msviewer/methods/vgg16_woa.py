@@ -39,7 +39,7 @@ def whale_selection(vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray, 
 
 @dataclass(frozen=True, eq=False)
 class Vgg16Head:
-    """One of `LEARNERS` on the scaled `columns`, calibrated on its outputs for groups that it had not seen."""
+    """One of `LEARNERS` on the scaled `columns`, calibrated on groups that it had not seen."""
 
     learner: str
     columns: np.ndarray
@@ -116,8 +116,10 @@ class Vgg16WoaModel(SliceModel):
         if state["learner"] not in LEARNERS:
             raise ValueError("No such classifier.")
         learnt = {name.removeprefix("learnt."): each for name, each in tensors.items() if "." in name}
-        scaling = (tensors[name] for name in ("columns", "centre", "scale"))
-        return Vgg16Head(state["learner"], *scaling, learnt, Perceptron.from_dict(state["calibration"]))
+        columns, centre, scale = (tensors[name] for name in ("columns", "centre", "scale"))
+        return Vgg16Head(
+            state["learner"], columns, centre, scale, learnt, Perceptron.from_dict(state["calibration"])
+        )
 
 
 def _evened(vectors: np.ndarray, pooled: bool = False) -> np.ndarray:

@@ -20,7 +20,7 @@ _SVM_PENALTY = 3.0
 
 
 class WhaleSelector(SelectorMixin, BaseEstimator):
-    """Whales swim in [-1, 1] for each feature, and a whale keeps the features where it is above 0.
+    """Whales swim in [0, 1] for each feature, and a whale keeps the features where it is above 0.5.
 
     A whale's cost is the class-balanced error of an RBF SVM, cross-validated within the rows given to `fit`,
     plus `size_penalty` times the share of features that it keeps.
@@ -62,7 +62,7 @@ class WhaleSelector(SelectorMixin, BaseEstimator):
         members = np.arange(len(rows)) if groups is None else np.asarray(groups)
         cost = self._cost_on(rows, np.unique(labels, return_inverse=True)[1], members, rng)
 
-        whales = rng.uniform(-1, 1, (self.n_whales, rows.shape[1]))
+        whales = rng.uniform(0, 1, (self.n_whales, rows.shape[1]))
         leader, lowest = whales[0], np.inf
         self.convergence_: list[float] = []
         for iteration in range(self.iterations + 1):
@@ -113,11 +113,11 @@ def swim(whales: np.ndarray, leader: np.ndarray, reach: float, rng: np.random.Ra
     straight = prey - stride * np.abs(sway * prey - whales)
     turn = rng.uniform(-1, 1, whales.shape)
     spiral = leader + np.abs(leader - whales) * np.exp(turn) * np.cos(2 * np.pi * turn)
-    return np.clip(np.where(rng.random((len(whales), 1)) < 0.5, straight, spiral), -1, 1)
+    return np.clip(np.where(rng.random((len(whales), 1)) < 0.5, straight, spiral), 0, 1)
 
 
 def _kept(whale: np.ndarray) -> np.ndarray:
-    return (whale > 0) | (whale == whale.max())
+    return (whale > 0.5) | (np.arange(len(whale)) == whale.argmax())
 
 
 class _SvmCost:

@@ -56,10 +56,13 @@ def bundle(table: Path, methods: tuple[str, ...], page_only: bool) -> None:
         _train(
             Request(table, "", credit=CREDIT, cache=usual_folder(), stage=_announce, warn=click.echo), methods
         )
-    cards = {m: read_manifest(_MODELS / m)["card"] for m in METHODS if (_MODELS / m / MANIFEST).exists()}
     before, _, rest = _PAGE.read_text("utf-8").partition(_START)
-    tables = _tables({method: card["measured"] for method, card in cards.items() if "measured" in card})
+    tables = _tables({method: card["measured"] for method, card in _cards().items() if "measured" in card})
     _PAGE.write_text(f"{before}{_START}\n\n{tables}\n{_END}{rest.partition(_END)[2]}", "utf-8")
+
+
+def _cards() -> dict[str, Any]:
+    return {m: read_manifest(_MODELS / m)["card"] for m in METHODS if (_MODELS / m / MANIFEST).exists()}
 
 
 def _train(request: Request, methods: tuple[str, ...]) -> None:
@@ -72,25 +75,37 @@ def _train(request: Request, methods: tuple[str, ...]) -> None:
         for dataset in datasets:
             results[dataset.key], validation = measure(recipe, dataset)
             if dataset is datasets[0]:
-                results[dataset.key]["by_slice"] = _by_slice(recipe, dataset)
-                if isinstance(recipe, Vgg16Recipe):
-                    studies = recipe.studies(dataset, validation.folds[0], no_progress)
-                    results[dataset.key]["svm_on_subsets"] = studies["svm_on_subsets"]
+                results[dataset.key] |= _further_splits(recipe, dataset, validation.folds[0])
         write_model(_MODELS / method, fit_model(recipe, datasets, results), replace=True)
 
 
-def _by_slice(recipe: Recipe, dataset: Dataset) -> dict[str, metrics.Interval]:
-    """As the papers split: a patient's other slices are in the training set. It is here to show the gap."""
+def _further_splits(recipe: Recipe, dataset: Dataset, patient_folds: np.ndarray) -> dict[str, Any]:
     request, slices = recipe.request, np.arange(len(dataset.codes))
-    folds = assign_folds(dataset.codes, slices, request.folds, request.seed)
-    outputs = held_out_probabilities(recipe.fit, recipe.vectors(dataset), dataset.codes, slices, folds)
-    return metrics.figures_with_intervals(dataset.codes, outputs[None, ..., -1], dataset.groups, request.seed)
+
+    def figures(groups: np.ndarray, folds: np.ndarray) -> dict[str, metrics.Interval]:
+        outputs = held_out_probabilities(recipe.fit, recipe.vectors(dataset), dataset.codes, groups, folds)
+        return metrics.figures_with_intervals(dataset.codes, outputs[None, ..., -1], dataset.groups)
+
+    # By slice, a patient's other slices are in the training set. It is measured only to show the gap.
+    found = {"by_slice": figures(slices, assign_folds(dataset.codes, slices, request.folds, request.seed))}
+    # The lesion model's networks are too slow to train on other folds, so the others go to its own.
+    if fold_of := _cards().get("lesion", {}).get("fold_of"):
+        folds = np.array([fold_of[subject] for subject in dataset.subjects])[dataset.groups]
+        found["on_lesion_folds"] = figures(dataset.groups, folds)
+    if isinstance(recipe, Vgg16Recipe):
+        found["svm_on_subsets"] = recipe.studies(dataset, patient_folds, no_progress)["svm_on_subsets"]
+    return found
 
 
 def _tables(measured: Mapping[str, Mapping[str, Any]]) -> str:
-    parts = []
+    parts, papers = [], {method: each for method, each in measured.items() if method in RECIPES}
+    flair = {method: each["FLAIR"] for method, each in papers.items()}
+    if rows := [_row(f"`{m}`", r["on_lesion_folds"]) for m, r in flair.items() if "on_lesion_folds" in r]:
+        if "lesion" in measured:
+            rows.insert(0, _row("`lesion`", measured["lesion"]["FLAIR"]["figures"]))
+        parts.append(f"## FLAIR, on the folds of the lesion model\n\n{_table(['', *_COLUMNS], rows)}")
     for sequence, common in measured["texture"].items():
-        results = {method: each[sequence] for method, each in measured.items() if sequence in each}
+        results = {method: each[sequence] for method, each in papers.items() if sequence in each}
         rows = []
         for method, each in results.items():
             voters = {f"`{method}`, {name}": figures for name, figures in each.get("voters", {}).items()}
@@ -101,13 +116,9 @@ def _tables(measured: Mapping[str, Mapping[str, Any]]) -> str:
             for m, r in results.items()
         ]
         data = common["data"]
-        parts.append(
-            f"## {sequence}, by patient\n\n{data['patients']} patients, {data['scans']} scans and {data['slices']} "
-            f"slices, {data['slices_by_class']['lesion']} of them with a lesion.\n\n{_table(['', *_COLUMNS], rows)}"
-        )
-    flair = {
-        method: each["FLAIR"] for method, each in measured.items() if "by_slice" in each.get("FLAIR", {})
-    }
+        counts = ", ".join(f"{data[unit]} {unit}" for unit in ("patients", "scans", "slices"))
+        counts += f", {data['slices_by_class']['lesion']} of them with a lesion."
+        parts.append(f"## {sequence}, six folds by patient\n\n{counts}\n\n{_table(['', *_COLUMNS], rows)}")
     header = [
         "",
         "AUC by patient",

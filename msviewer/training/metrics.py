@@ -85,7 +85,7 @@ def _auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.nd
     below = np.pad(weights[:, ~positive][:, order].cumsum(axis=1), ((0, 0), (1, 0)))
     beaten = (
         sum(below[:, np.searchsorted(negatives, scores[positive], side)] for side in ("left", "right")) / 2
-    )  # type: ignore[call-overload]
+    )
     return (beaten * weights[:, positive]).sum(axis=1) / (below[:, -1] * weights[:, positive].sum(axis=1))
 
 

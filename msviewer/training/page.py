@@ -20,7 +20,7 @@ JSON_NAME, PAGE_NAME = "evaluation.json", "evaluation.html"
 FORMAT_VERSION = 1
 _TITLES = {"f_score": "F-score", "auc": "AUC", "anfis": "ANFIS", "hmm": "HMM"}
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .6rem; border-bottom: 1px solid #d5d9de; text-align: right; white-space: nowrap }
 th:first-child, td:first-child { text-align: left; white-space: normal }
@@ -45,11 +45,12 @@ def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
 def headline(results: Mapping[str, Any]) -> str:
     """The main figures in one sentence."""
     figures, controls = results["figures"], results["controls"]
+    accuracy, balanced, auc = (interval(figures[name]) for name in ("accuracy", "balanced_accuracy", "auc"))
+    shuffled, area = (interval(controls[name]["auc"]) for name in ("shuffled_labels", "brain_area"))
     return (
-        f"{results['input']}, {results['fold_count']} folds {results['split']}: "
-        f"accuracy {interval(figures['accuracy'])}, balanced accuracy {interval(figures['balanced_accuracy'])}, "
-        f"AUC {interval(figures['auc'])}. AUC with shuffled labels {interval(controls['shuffled_labels']['auc'])}, "
-        f"and from area alone {interval(controls['brain_area']['auc'])}."
+        f"{results['input']}, {results['fold_count']} folds {results['split']}: accuracy {accuracy}, "
+        f"balanced accuracy {balanced}, AUC {auc}. AUC with shuffled labels {shuffled}, "
+        f"and from area alone {area}."
     )
 
 
@@ -76,7 +77,7 @@ def _page(evaluation: Evaluation) -> str:
         kept = studies["features_kept"]
         parts += [
             f"<h2>Does selection help?</h2><p>The whales kept {min(kept):,} to {max(kept):,} of "
-            f"{studies['features']:,} features. Each row is an SVM; the random subset is of the same size.</p>",
+            f"{studies['features']:,} features. Each row is an SVM; the random subset is as large.</p>",
             _table({_title(name): each for name, each in studies["svm_on_subsets"].items()}),
         ]
     if "effective_parameters" in studies:
@@ -86,8 +87,8 @@ def _page(evaluation: Evaluation) -> str:
     folds = {f"Repeat {f['repeat']}, fold {f['fold']} ({f['slices']} slices)": f for f in results["folds"]}
     parts += ["<h2>Each fold</h2>", _table(folds), "<p>For research use, not for diagnosis.</p>"]
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
-    body = "\n".join(parts)
-    return f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE}</style></head><body>\n{body}\n</body></html>\n'
+    opening = f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE}</style></head><body>'
+    return "\n".join([opening, *parts, "</body></html>\n"])
 
 
 def _method_notes(results: Mapping[str, Any]) -> Iterable[str]:
@@ -105,7 +106,7 @@ def _method_notes(results: Mapping[str, Any]) -> Iterable[str]:
     if results["split"] == "by image":
         unit = "groups of near-duplicates"
         yield (
-            "These figures are by image, because the patients are not known. Near-duplicates share a fold, but "
+            "These figures are by image, as the patients are not known. Near-duplicates share a fold, but "
             "other slices of a patient may lie on both sides, so expect less on new patients."
         )
     positive = results["positive_class"]

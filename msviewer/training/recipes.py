@@ -9,7 +9,7 @@ import numpy as np
 
 from msviewer.features.composite import COMPOSITE_NAMES
 from msviewer.methods import texture
-from msviewer.methods.composite import CompositeHead, CompositeModel
+from msviewer.methods.composite import HIDDEN, CompositeHead, CompositeModel
 from msviewer.methods.preparation import Picture
 from msviewer.methods.slices import Head, SliceModel
 from msviewer.methods.vgg16_woa import CNN_HEAD, Vgg16Head, Vgg16WoaModel, whale_selection
@@ -86,10 +86,10 @@ class TextureRecipe(Recipe):
 
 class CompositeRecipe(Recipe):
     model_class = CompositeModel
-    defaults: ClassVar = {"hidden": (10,), "keep": len(COMPOSITE_NAMES)}
+    defaults: ClassVar = {"hidden": HIDDEN, "keep": len(COMPOSITE_NAMES)}
 
     def fit(
-        self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray, **changes: int
+        self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray, **changes: Any
     ) -> CompositeHead:
         return CompositeHead.fit(vectors, codes, groups, self.request.seed, **(self.settings | changes))
 

@@ -94,7 +94,8 @@ def _cells(path: Path) -> list[list[str]]:
             raise DataError(f"{path.name} is over {_MOST_BYTES // 10**6} MB, the limit for a table.")
         if path.suffix.lower() in _WORKBOOK_ENDINGS:
             with CalamineWorkbook.from_path(path) as workbook:
-                return _as_text(workbook.get_sheet_by_index(0).to_python(skip_empty_area=False))
+                sheet = workbook.get_sheet_by_index(0, load_merged_cells=False)
+                return _as_text(sheet.to_python(skip_empty_area=False))
         decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
         if decoded is None:
             raise DataError(f"{path.name} is not a table: save it as CSV in UTF-8, or as .xlsx.")

@@ -77,7 +77,7 @@ def validate(
         )
         for n, (codes, run) in enumerate(runs)
     )
-    return Validation(folds, np.array(real), shuffled_codes, shuffled[..., -1], _area_only(dataset, folds[0]))
+    return Validation(folds, np.array(real), shuffled_codes, shuffled[..., -1], area_only(dataset, folds[0]))
 
 
 def summarise(
@@ -137,7 +137,7 @@ def _shuffled(codes: np.ndarray, folds: np.ndarray, seed: int) -> np.ndarray:
     return shuffled
 
 
-def _area_only(dataset: Dataset, folds: np.ndarray) -> np.ndarray:
+def area_only(dataset: Dataset, folds: np.ndarray) -> np.ndarray:
     areas, outputs = dataset.areas[:, None], np.empty((len(folds), len(dataset.classes)))
     for test in (folds == fold for fold in np.unique(folds)):
         model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))

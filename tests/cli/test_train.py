@@ -1,0 +1,76 @@
+import json
+import re
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from msviewer.classifiers.wide import LEARNERS
+from msviewer.cli import main
+from msviewer.cli.train import CLASSIFIERS
+from tests.training.pictures import grainy, write_classes
+
+ODD_NAME = "b&w $^$ 中"
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def classes(tmp_path_factory):
+    return write_classes(tmp_path_factory.mktemp("classes"), {"fine": 0.5, ODD_NAME: 1.2, "coarse": 3})
+
+
+@pytest.mark.parametrize("options", [["texture"], ["composite", "--hidden", "4", "--keep", "20"]])
+def test_a_trained_model_names_new_pictures_and_refuses_foreign_ones(classes, tmp_path, options):
+    result = run("train", classes, "--out", tmp_path / "model", "--folds", 2, "--method", *options)
+    assert result.exit_code == 0 and "by image" in result.stdout
+    assert str(classes) not in (tmp_path / "model" / "model.json").read_text()
+    stripes = np.tile(np.repeat(np.uint8([0, 255]), 12), (96, 4))
+    for number, pixels in enumerate([grainy(0.5, 998), grainy(3, 999), stripes]):
+        Image.fromarray(pixels).save(tmp_path / f"{number}.png")
+    output = run("classify", *sorted(tmp_path.glob("*.png")), "--model", tmp_path / "model", "--json").stdout
+    lines = list(map(json.loads, output.splitlines()))
+    assert [line["verdict"] for line in lines] == ["fine", "coarse", "unsupported"]
+    assert set(lines[0]["votes"]) == {"fine", ODD_NAME, "coarse"}
+    assert sum(lines[0]["votes"].values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("options", "captions"),
+    [
+        (["texture"], ["ANOVA", "memberships"]),
+        (["composite", "--hidden", "2"], ["Wilcoxon", "number of features"]),
+    ],
+)
+def test_evaluate_writes_json_and_a_page_that_needs_nothing_else(classes, tmp_path, options, captions):
+    arguments = ("evaluate", classes, "--out", tmp_path, "--folds", 2, "--repeats", 2, "--method", *options)
+    assert run(*arguments).exit_code == 0
+    results = json.loads((tmp_path / "evaluation.json").read_text())
+    assert (results["split"], len(results["folds"]), np.sum(results["confusion"])) == ("by image", 4, 36)
+    assert results["figures"]["auc"]["value"] > 0.85 > results["controls"]["shuffled_labels"]["auc"]["value"]
+    page = (tmp_path / "evaluation.html").read_text("utf-8")
+    assert all(
+        word in page for word in ["Confusion", "ROC", "Calibration", "Training error", "b&amp;w", *captions]
+    )
+    assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
+    assert "already holds" in run(*arguments).stderr
+
+
+def test_mistakes_are_refused_before_any_work(classes, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    for out, options, message in [
+        (tmp_path, ["--overwrite"], "other files than a model"),
+        (classes / "model", [], "inside DATA"),
+        (tmp_path / "new", ["--keep", "3"], "not an option of texture"),
+        (tmp_path / "new", ["--class", "fine"], "NAME=FOLDER"),
+    ]:
+        result = run("train", classes, "--method", "texture", "--out", out, *options)
+        assert result.exit_code and message in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_every_classifier_is_offered():
+    assert set(CLASSIFIERS) == set(LEARNERS)

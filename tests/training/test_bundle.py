@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import numpy as np
+
+from msviewer.training import bundle
+from msviewer.training.dataset import Dataset
+from msviewer.training.recipes import TextureRecipe
+from msviewer.training.request import Request
+from msviewer.training.slice_trainer import measure
+
+
+def test_the_page_puts_every_method_on_the_lesion_models_folds(monkeypatch):
+    codes, groups = np.arange(48) % 2, np.arange(48) // 12
+    vectors = np.random.default_rng(0).normal(size=(48, 16)) + 3 * codes[:, None]
+    dataset = Dataset(
+        "FLAIR",
+        ("none", "lesion"),
+        {"texture": vectors},
+        codes,
+        groups,
+        tuple("abcd"),
+        groups,
+        groups,
+        vectors,
+        0,
+    )
+    recipe = TextureRecipe(Request(Path(), "texture", folds=2))
+    monkeypatch.setattr(bundle, "_cards", lambda: {"lesion": {"fold_of": {"a": 0, "b": 1, "c": 1, "d": 0}}})
+    results, validation = measure(recipe, dataset)
+    results |= bundle._further_splits(recipe, dataset, validation.folds[0])
+    lesion = {"FLAIR": {"figures": results["controls"]["brain_area"]}}
+    first_table = bundle._tables({"lesion": lesion, "texture": {"FLAIR": results}}).split("\n\n")[1]
+    assert "| `lesion` | 0.50" in first_table
+    assert "| `texture` | 1.00" in first_table
