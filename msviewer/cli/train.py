@@ -62,6 +62,15 @@ _SHARED_OPTIONS = (
     click.option(
         "--keep", type=click.IntRange(1, 27), help="composite: best-ranked features.  [default: 27]"
     ),
+    click.option(
+        "--steps", type=click.IntRange(1), help="lesion: steps for each finder.  [default: 500; 2000 if new]"
+    ),
+    click.option(
+        "--from-scratch",
+        is_flag=True,
+        default=None,
+        help="lesion: a new finder, not the bundled one fine-tuned.",
+    ),
     click.option("--classifier", type=click.Choice(CLASSIFIERS), help="For vgg16-woa.  [default: ann]"),
     click.option("--no-cache", is_flag=True, help="Keep no VGG16 features on disk."),
     weights_option,

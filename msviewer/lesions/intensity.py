@@ -9,6 +9,7 @@ from msviewer.scans.stack import SliceStack
 
 _USUAL_FIELD_MM = 230.0
 _HEAD_LENGTH_MM = (165.0, 205.0)
+_MOST_ENLARGEMENT = 3.0
 _FAINTEST_SLICE = 0.25
 
 
@@ -51,4 +52,4 @@ def picture_pixel_mm(picture: np.ndarray) -> float:
         return usual
     head = solid & (parts == np.bincount(parts.ravel())[1:].argmax() + 1)
     length = step * (1 + max(int(np.ptp(indices)) for indices in np.nonzero(head)))
-    return float(np.clip(length * usual, *_HEAD_LENGTH_MM)) / length
+    return min(float(np.clip(length * usual, *_HEAD_LENGTH_MM)) / length, _MOST_ENLARGEMENT * usual)

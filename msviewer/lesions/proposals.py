@@ -105,8 +105,9 @@ class Evidence:
             "contrast_to_surround": float((brightness - level) / (spread + 0.03)),
             "cortex_nearby": float(maps.cortex[box][reach].mean()),
             "ventricle_nearby": float(maps.ventricle[box][reach].mean()),
-            "lesion_load": float(np.log10(1e-4 + self._sure_share)),
             "is_t2": float(self.survey.sequence is Sequence.T2),
+            "lesion_load": float(np.log10(1e-4 + self._sure_share)),
+            "fluid_signal": float(self.survey.sequence is Sequence.T2),
         }
 
     @cached_property

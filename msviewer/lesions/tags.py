@@ -10,7 +10,7 @@ _PICTURE_MODALITIES = ("", "MR", "OT", "SC")
 _DESCRIPTIONS = (
     (Sequence.DIFFUSION, r"dwi|dti|adc|diff\w*|tracew?"),
     (Sequence.OTHER, r"swi|swan|tof|mra|bold|fmri|t2 ?\*|t2 ?star|locali[sz]er|scout|survey"),
-    (Sequence.T1, r"t1w?i?|mp2?rage|spgr|bravo"),
+    (Sequence.T1, r"t1(?!\d)w?i?|mp2?rage|spgr|bravo"),
     (Sequence.FLAIR, r"flair|dark ?fluid|da fl"),
     (Sequence.T2, r"t2w?i?"),
 )
@@ -40,6 +40,6 @@ def sequence_by_name(name: str) -> Sequence | None:
     """From a series description or file name, which a person typed."""
     words = re.sub(r"[_\-./]", " ", name.lower())
     for sequence, pattern in _DESCRIPTIONS:
-        if re.search(rf"(?<![a-z])[es]?({pattern})(?![a-z])", words):
+        if re.search(rf"(?<![a-z])(?:[es]|[23]d)?({pattern})(?![a-z])", words):
             return sequence
     return None

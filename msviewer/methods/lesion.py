@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from collections.abc import Sequence as Several
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import ndimage
@@ -17,12 +17,18 @@ from msviewer.lesions.proposals import Evidence, Proposal
 from msviewer.lesions.survey import Survey, survey
 from msviewer.methods.folder import StoredModel
 from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, Judgement
-from msviewer.methods.voters import Voters
+from msviewer.methods.voters import Features, Voters
 from msviewer.progress import Progress, no_progress, part_of
 from msviewer.scans.stack import SliceStack
 
 METHOD = "lesion"
 _TEXTURE_RANGE, _TEXTURE_LEVELS = (0.4, 2.4), 24
+
+
+class Jury(Protocol):
+    """The voters, or what stands in for them when their worth is measured."""
+
+    def votes(self, rows: Several[Features]) -> list[dict[str, float]]: ...
 
 
 def region_features(evidence: Evidence, proposal: Proposal) -> dict[str, float]:
@@ -89,7 +95,7 @@ class LesionReading:
     reason = None
 
     def __init__(
-        self, stack: SliceStack, evidence: Evidence, voters: Voters, progress: Progress = no_progress
+        self, stack: SliceStack, evidence: Evidence, voters: Jury, progress: Progress = no_progress
     ) -> None:
         self.evidence, self._voters = evidence, voters
         self.sequence = evidence.survey.sequence
@@ -132,7 +138,7 @@ def near_proposals(evidence: Evidence, index: int) -> np.ndarray:
     return ndimage.maximum_filter(taken, [2 * round(2 / mm) + 1 for mm in evidence.survey.pixel_mm])
 
 
-def _findings(stack: SliceStack, evidence: Evidence, voters: Voters, progress: Progress) -> Findings:
+def _findings(stack: SliceStack, evidence: Evidence, voters: Jury, progress: Progress) -> Findings:
     proposals, rows = evidence.proposals, []
     for proposal in proposals:
         progress(len(rows) / len(proposals))

@@ -51,6 +51,13 @@ def headline(results: Mapping[str, Any]) -> str:
         f"{results['input']}, {results['fold_count']} folds {results['split']}: accuracy {accuracy}, "
         f"balanced accuracy {balanced}, AUC {auc}. AUC with shuffled labels {shuffled}, "
         f"and from area alone {area}."
+    ) + (f" {mask_sentence(results['masks'])}" if results.get("masks", {}).get("scans") else "")
+
+
+def mask_sentence(masks: Mapping[str, float]) -> str:
+    return (
+        f"As means over scans: Dice {masks['dice']:.2f}, lesion F1 {masks['lesion_f1']:.2f} "
+        f"(recall {masks['recall']:.2f}, precision {masks['precision']:.2f})."
     )
 
 
@@ -73,6 +80,8 @@ def _page(evaluation: Evaluation) -> str:
         *(f"<p>{escape(text)}</p>" for text in _method_notes(results)),
         _table(rows),
     ]
+    if results.get("masks", {}).get("scans"):
+        parts.append(f"<h2>Outlines</h2><p>{mask_sentence(results['masks'])}</p>")
     if "svm_on_subsets" in studies:
         kept = studies["features_kept"]
         parts += [

@@ -14,11 +14,16 @@ if TYPE_CHECKING:
 
 # Each module is a `Trainer`.
 TRAINERS = {
+    "lesion": "msviewer.training.lesion.site",
     "texture": "msviewer.training.slice_trainer",
     "composite": "msviewer.training.slice_trainer",
     "vgg16-woa": "msviewer.training.slice_trainer",
 }
-OWN_OPTIONS = {"composite": ("hidden", "keep"), "vgg16-woa": ("classifier",)}
+OWN_OPTIONS = {
+    "lesion": ("steps", "from_scratch"),
+    "composite": ("hidden", "keep"),
+    "vgg16-woa": ("classifier",),
+}
 """The keys of `Request.options` that each method takes."""
 
 

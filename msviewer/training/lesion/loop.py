@@ -1,6 +1,5 @@
 """A seeded training loop that picks up where it was stopped."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,9 +8,9 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
-from tqdm import tqdm
 
 from msviewer.lesions.compute import autocast, device
+from msviewer.progress import Progress, no_progress
 
 Loss = Callable[[nn.Module, np.random.Generator], Tensor]
 
@@ -20,7 +19,13 @@ _WARM_UP_STEPS = 60
 
 
 def train(
-    network: nn.Module, make_loss: Callable[[], Loss], steps: int, rate: float, seed: int, checkpoint: Path
+    network: nn.Module,
+    make_loss: Callable[[], Loss],
+    steps: int,
+    rate: float,
+    seed: int,
+    checkpoint: Path,
+    progress: Progress = no_progress,
 ) -> None:
     """Bring `network` to `steps` steps. Each step draws from its own seed, so resuming changes nothing.
 
@@ -31,9 +36,9 @@ def train(
     done = _restore(network, optimisers, checkpoint) if checkpoint.exists() else 0
     if done >= steps:
         return
-    loss, mean = make_loss(), math.nan
-    bar = tqdm(range(done, steps), checkpoint.stem, steps, initial=done, mininterval=5)
-    for step in bar:
+    loss = make_loss()
+    for step in range(done, steps):
+        progress(step / steps)
         share = min((step + 1) / _WARM_UP_STEPS, 1, 0.02 + (1 - step / steps) / 0.7)
         with autocast():
             value = loss(network, np.random.default_rng((seed, step)))
@@ -43,8 +48,6 @@ def train(
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate * share
             optimiser.step()
-        mean = value.item() if math.isnan(mean) else 0.99 * mean + 0.01 * value.item()
-        bar.set_postfix(loss=f"{mean:.3f}", refresh=False)
         if (step + 1) % _STEPS_PER_CHECKPOINT == 0 or step + 1 == steps:
             _save(network, optimisers, step + 1, checkpoint)
 

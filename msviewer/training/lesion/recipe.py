@@ -1,6 +1,6 @@
 """The networks of the bundled model, stage by stage. A stage that is finished costs nothing to ask for again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,10 +8,11 @@ from pathlib import Path
 import torch
 
 from msviewer.lesions.networks import FinderNetwork, SurveyNetwork
+from msviewer.progress import Progress, no_progress
 from msviewer.training.lesion.corpus import DRESSED, Corpus, picture_head
 from msviewer.training.lesion.finder_lessons import FinderLessons
 from msviewer.training.lesion.head import Head
-from msviewer.training.lesion.loop import train
+from msviewer.training.lesion.loop import Loss, train
 from msviewer.training.lesion.survey_lessons import SurveyLessons
 from msviewer.training.tables import Row, read_table
 
@@ -19,14 +20,14 @@ FOLDS = 3
 SITES_LEFT_OUT = ("ljubljana", "mslesseg")
 """Each goes whole into one fold, which then also shows how the model does at a site that it never saw."""
 
-
-@dataclass(frozen=True)
-class Steps:
-    survey_base: int = 2000
-    survey_fold: int = 600
-    survey_final: int = 5000
-    finder_fold: int = 5000
-    finder_final: int = 3000
+SCHEDULE = {
+    "survey-base": (1500, 6e-3),
+    "survey-fold": (700, 4e-3),
+    "survey-final": (4000, 4e-3),
+    "finder-fold": (5000, 6e-3),
+    "finder-final": (3000, 4e-3),
+}
+"""Steps and learning rate of each stage."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Recipe:
     data: Path
     work: Path
     seed: int = 0
-    steps: Steps = Steps()
+    stage: Callable[[str], Progress] = lambda title: no_progress
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -58,56 +59,36 @@ class Recipe:
         """Trained on from a base that knows no scored patient."""
         torch.manual_seed(self.seed)
         network = SurveyNetwork()
-
-        def lessons(patients: Iterator[Head]) -> SurveyLessons:
-            return SurveyLessons([*self._corpus.simulated(), *self._corpus.unscored(), *patients])
-
-        train(
-            network,
-            lambda: lessons(iter(())).loss,
-            self.steps.survey_base,
-            6e-3,
-            self.seed,
-            self._file("survey-base"),
-        )
-        steps, name = (
-            (self.steps.survey_final, "final") if fold is None else (self.steps.survey_fold, f"fold-{fold}")
-        )
-        train(
-            network,
-            lambda: lessons(self._patients(fold)).loss,
-            steps,
-            4e-3,
-            self.seed + 1,
-            self._file(f"survey-{name}"),
-        )
+        self._train(network, "survey-base", lambda: self._survey_loss(()), self.seed)
+        name = "survey-final" if fold is None else f"survey-fold-{fold}"
+        self._train(network, name, lambda: self._survey_loss(self._patients(fold)), self.seed + 1)
         return network
 
     def finder(self, fold: int) -> FinderNetwork:
         torch.manual_seed(self.seed + fold)
         network = FinderNetwork()
-        self._train_finder(
-            network, fold, self.steps.finder_fold, 6e-3, self.seed + fold, f"finder-fold-{fold}"
-        )
+        self._train(network, f"finder-fold-{fold}", lambda: self._finder_loss(fold), self.seed + fold)
         return network
 
     def final_finder(self, fold: int) -> FinderNetwork:
         """That fold's finder, trained on with every patient."""
         network = self.finder(fold)
-        self._train_finder(
-            network, None, self.steps.finder_final, 4e-3, self.seed + FOLDS + fold, f"finder-final-{fold}"
+        self._train(
+            network, f"finder-final-{fold}", lambda: self._finder_loss(None), self.seed + FOLDS + fold
         )
         return network
 
-    def _train_finder(
-        self, network: FinderNetwork, fold: int | None, steps: int, rate: float, seed: int, name: str
-    ) -> None:
-        def lessons() -> FinderLessons:
-            return FinderLessons(
-                [*(head for head in self._patients(fold) if head.site != DRESSED), *self._corpus.simulated()]
-            )
+    def _train(self, network: torch.nn.Module, name: str, make_loss: Callable[[], Loss], seed: int) -> None:
+        steps, rate = SCHEDULE[name.rstrip("-0123456789")]
+        self.work.mkdir(parents=True, exist_ok=True)
+        train(network, make_loss, steps, rate, seed, self.work / f"{name}.safetensors", self.stage(name))
 
-        train(network, lambda: lessons().loss, steps, rate, seed, self._file(name))
+    def _survey_loss(self, patients: Iterable[Head]) -> Loss:
+        return SurveyLessons([*self._corpus.simulated(), *self._corpus.unscored(), *patients]).loss
+
+    def _finder_loss(self, fold: int | None) -> Loss:
+        patients = (head for head in self._patients(fold) if head.site != DRESSED)
+        return FinderLessons([*patients, *self._corpus.simulated()]).loss
 
     def _patients(self, fold: int | None) -> Iterator[Head]:
         for row in self.rows:
@@ -117,7 +98,3 @@ class Recipe:
     @cached_property
     def _corpus(self) -> Corpus:
         return Corpus(self.data, self.work, self.seed)
-
-    def _file(self, stage: str) -> Path:
-        self.work.mkdir(parents=True, exist_ok=True)
-        return self.work / f"{stage}.safetensors"

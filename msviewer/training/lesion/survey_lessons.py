@@ -14,7 +14,7 @@ from msviewer.training.lesion.loop import known_pixel_loss
 from msviewer.training.lesion.strangers import stranger
 
 SIZE, BATCH = 128, 24
-_SEQUENCE_SHARES = (0.33, 0.2, 0.27, 0.08, 0.07, 0.05)
+_SEQUENCE_SHARES = (0.34, 0.19, 0.23, 0.07, 0.08, 0.09)
 _REAL_SHARE = {Sequence.FLAIR: 0.72, Sequence.T2: 0.65, Sequence.T1: 0.5}
 _STRANGER_SHARE = 0.09
 _TELLING_BRAIN_PIXELS = 400
@@ -69,8 +69,14 @@ class SurveyLessons:
 
     def _slice(self, rng: np.random.Generator) -> tuple[Tensor, Tensor, int]:
         sequence = SEQUENCES[rng.choice(len(SEQUENCES), p=_SEQUENCE_SHARES)]
-        head = self._head(sequence, rng)
-        paint = contrast.paint(sequence, rng, lesions=rng.random() < 0.5, skull=rng.random() < 0.75)
+        disguised = sequence in (Sequence.OTHER, Sequence.DIFFUSION) and rng.random() < 0.5
+        head = self._head(Sequence.FLAIR if disguised else sequence, rng)
+        paint = contrast.paint(
+            Sequence.FLAIR if disguised else sequence,
+            rng,
+            lesions=rng.random() < 0.5,
+            skull=rng.random() < 0.75,
+        )
         cut = _random_cut(head, rng)
         to_mm = augment.random_turn(SurveyNetwork.PIXEL_MM, 0.35, 0.07, rng)
         # Twice the size and then averaged, as a scan is when it is brought to the network's pixels.
@@ -80,8 +86,10 @@ class SurveyLessons:
         image, truth = functional.avg_pool2d(image, 2), truth[:, ::2, ::2]
         if head.sequence is None:
             image = image * (1 + rng.uniform(0, 0.06) * augment.smooth_noise(SIZE, 50, rng))
-            if sequence is Sequence.DIFFUSION:
-                image = augment.blurred(image, rng.uniform(0.5, 1.0)) + rng.uniform(0.01, 0.1)
+        if sequence is Sequence.DIFFUSION and (disguised or head.sequence is None):
+            image = _as_diffusion(image, truth[:1] == 1, rng)
+        if disguised and sequence is Sequence.OTHER:
+            image = _as_gradient_echo(image, truth[:1] == 1, rng)
         if head.sequence is None and sequence is Sequence.CT and rng.random() < 0.7:
             image = image.clamp(max=rng.uniform(1.6, 3))
         if (truth[Truth.BRAIN] != 0).sum() >= _TELLING_BRAIN_PIXELS:
@@ -95,6 +103,23 @@ class SurveyLessons:
         weights = np.minimum([len(heads) for heads in sites], 12) ** 0.5
         heads = sites[rng.choice(len(sites), p=weights / weights.sum())]
         return heads[rng.integers(len(heads))]
+
+
+def _as_diffusion(image: Tensor, brain: Tensor, rng: np.random.Generator) -> Tensor:
+    """Coarse and grainy, with the scalp all but lost in the noise."""
+    image = image * (augment.blurred(brain.float(), 1.0) * 1.5).clamp(rng.uniform(0.02, 0.15), 1)
+    grain = augment.smooth_noise(SIZE, int(rng.integers(60, SIZE)), rng, 2) * rng.uniform(0.03, 0.1)
+    return torch.hypot(augment.blurred(image, rng.uniform(0.5, 1.0)) + grain[:1], grain[1:])
+
+
+def _as_gradient_echo(flair: Tensor, brain: Tensor, rng: np.random.Generator) -> Tensor:
+    """Like T2*, susceptibility or time-of-flight: fluid about as bright as the brain, and vessels."""
+    inside = augment.blurred(brain.float(), 0.6)
+    flat = 1 + (flair - 1) * torch.where(flair < 0.9, rng.uniform(-0.2, 0.3), rng.uniform(0.1, 0.8))
+    ridges = (-((augment.smooth_noise(SIZE, 30, rng) / 0.12) ** 2)).clamp(min=-20).exp()
+    vessels = ridges * (augment.smooth_noise(SIZE, 20, rng) > rng.uniform(0.2, 1.5))
+    flat = flat * (1 + vessels * (rng.uniform(0.5, 2) if rng.random() < 0.25 else rng.uniform(-0.6, 0)))
+    return inside * flat + (1 - inside) * flair ** rng.uniform(0.5, 1) * rng.uniform(0.25, 0.9)
 
 
 def _random_cut(head: Head, rng: np.random.Generator) -> augment.Cut:

@@ -23,6 +23,7 @@ from msviewer.training.lesion.augment import as_jpeg
 from msviewer.training.lesion.weak_anatomy import grown, local_mean
 from msviewer.training.tables import Row
 
+READ_COLUMNS = {"flair": Sequence.FLAIR, "t2": Sequence.T2, "image": None}
 _PICTURES_PER_VOLUME = 8
 _SPOTS_PER_VOLUME = 8
 
@@ -67,7 +68,7 @@ class Reader:
     finders: Several[FinderNetwork]
 
     def trials(self, row: Row, rng: np.random.Generator) -> Iterator[Trial]:
-        for column, sequence in (("flair", Sequence.FLAIR), ("t2", Sequence.T2), ("image", None)):
+        for column, sequence in READ_COLUMNS.items():
             if column not in row.files:
                 continue
             stack = SliceStack.of(row.scan(column))

@@ -17,7 +17,7 @@ INPUTS = {
     "size and contrast": ("diameter", "contrast_to_surround"),
     "texture": ("texture_contrast", "texture_entropy"),
     "location": ("cortex_nearby", "ventricle_nearby"),
-    "the rest of the scan": ("lesion_load", "is_t2"),
+    "the rest of the scan": ("lesion_load", "fluid_signal"),
 }
 _HMM_STEPS = (
     ("peak_confidence", "lesion_load"),

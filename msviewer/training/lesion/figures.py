@@ -1,0 +1,94 @@
+"""What is measured on held-out trials: masks against the experts', and slice verdicts."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from msviewer.lesions.measure import LEAST_LESION_MM2
+from msviewer.methods.lesion import Jury, LesionReading
+from msviewer.methods.reading import VOTERS
+from msviewer.methods.voters import Features
+from msviewer.training import metrics
+from msviewer.training.lesion.scoring import Score, score
+from msviewer.training.lesion.trials import Trial
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One trial under one jury.
+
+    Attributes:
+        score: None without a voxel size.
+        positive, votes, areas: (slice,), (slice, voter) and the brain's area, for each slice with brain or
+            lesion. A slice that got no verdict has votes of 0, so a refused lesion counts as missed.
+    """
+
+    trial: Trial
+    count: int
+    score: Score | None
+    positive: np.ndarray
+    votes: np.ndarray
+    areas: np.ndarray
+
+
+@dataclass(frozen=True)
+class OneVoter:
+    """A jury in which one voter decides in the hybrid's place."""
+
+    jury: Jury
+    name: str
+
+    def votes(self, rows: Sequence[Features]) -> list[dict[str, float]]:
+        return [dict.fromkeys(VOTERS, votes[self.name]) for votes in self.jury.votes(rows)]
+
+
+def outcome(trial: Trial, jury: Jury) -> Outcome:
+    stack, truth = trial.stack, trial.truth
+    mask, areas = np.zeros(truth.shape, np.uint16), np.zeros(len(stack))
+    votes = np.zeros((len(stack), len(VOTERS)))
+    if trial.evidence is not None:
+        reading = LesionReading(stack, trial.evidence, jury)
+        seen = trial.evidence.survey
+        mask, areas = reading.findings.mask, seen.brain.sum((1, 2)) * np.prod(seen.pixel_mm)
+        for index in range(len(stack)):
+            said = reading.judge_slice(index).votes
+            votes[index] = [said.get(name, 0.0) for name in VOTERS]
+    # Without a pixel size there are no square millimetres, and any outline counts.
+    pixel_mm2 = np.prod(stack.spacing_mm[1:]) if stack.spacing_mm else LEAST_LESION_MM2
+    positive = truth.sum((1, 2)) * pixel_mm2 >= LEAST_LESION_MM2 - 1e-3
+    kept = positive | (areas > 0) | (trial.evidence is None)
+    scored = score(mask > 0, truth, float(np.prod(stack.spacing_mm))) if stack.spacing_mm else None
+    return Outcome(trial, int(mask.max()), scored, positive[kept], votes[kept], areas[kept])
+
+
+def mask_figures(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """Means over scans."""
+    scores = [each.score for each in outcomes if each.score is not None]
+    names = ("dice", "lesion_f1", "recall", "precision") if scores else ()
+    return {"scans": len(scores)} | {
+        name: round(float(np.mean([getattr(s, name) for s in scores])), 3) for name in names
+    }
+
+
+def slice_figures(outcomes: Sequence[Outcome]) -> dict[str, Mapping[str, float | None]]:
+    """For each voter, `metrics.METRICS` within a scan, as means over scans."""
+    codes, scans = joined(outcomes, lambda each: each.positive).astype(int), scan_numbers(outcomes)
+    chances = both_classes(joined(outcomes, lambda each: each.votes))
+    return {
+        name: metrics.mean_over_scans(codes, chances[None, ..., n], scans) for n, name in enumerate(VOTERS)
+    }
+
+
+def joined(outcomes: Sequence[Outcome], part: Callable[[Outcome], np.ndarray]) -> np.ndarray:
+    return np.concatenate([part(each) for each in outcomes])
+
+
+def scan_numbers(outcomes: Sequence[Outcome]) -> np.ndarray:
+    return np.repeat(np.arange(len(outcomes)), [len(each.positive) for each in outcomes])
+
+
+def both_classes(votes: np.ndarray) -> np.ndarray:
+    """(slice, ...) votes as (slice, class, ...) probabilities of none and lesion."""
+    return np.stack([1 - votes, votes], axis=1)

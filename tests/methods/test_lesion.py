@@ -1,0 +1,167 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from msviewer import Scan, open_scans
+from msviewer.bundled import SAMPLE_SCAN
+from msviewer.lesions.findings import Location, Region
+from msviewer.methods.registry import load_model
+from msviewer.methods.series_choice import series_to_analyse
+from msviewer.progress import Cancelled
+from msviewer.scans import list_series
+from msviewer.scans.stack import SliceStack
+from tests.writers import write_dicom_series, write_nifti
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_model("lesion")
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return SliceStack.of(open_scans(SAMPLE_SCAN)[0])
+
+
+@pytest.fixture(scope="module")
+def reading(model, sample):
+    return model.read(sample)
+
+
+def lesion_at(stack, findings, position_mm):
+    voxel = np.rint(np.linalg.solve(stack.affine, (*position_mm, 1))[:3]).astype(int)
+    return {lesion.id: lesion for lesion in findings.lesions}[findings.mask[tuple(voxel)]]
+
+
+@pytest.mark.parametrize(
+    ("position_mm", "side", "location"),
+    [
+        ((30, -50, 19), "right", Location.PERIVENTRICULAR),
+        ((-33, -58, 7), "left", Location.PERIVENTRICULAR),
+        ((15, -37, -35), "right", Location.INFRATENTORIAL),
+    ],
+)
+def test_the_samples_lesions_are_found_where_they_were_drawn(sample, reading, position_mm, side, location):
+    lesion = lesion_at(sample, reading.findings, position_mm)
+    assert (lesion.side, lesion.location) == (side, location)
+    assert lesion.centre_mm == pytest.approx(position_mm, abs=3)
+
+
+def test_the_sample_has_its_twelve_lesions_and_a_brain_of_the_templates_size(sample, reading):
+    assert 11 <= len(reading.findings.lesions) <= 13
+    litres = np.count_nonzero(reading.findings.anatomy) * np.prod(sample.spacing_mm) / 1e6
+    assert litres == pytest.approx(1.85, abs=0.15)
+    assert set(np.unique(reading.findings.anatomy)) == set(Region)
+
+
+def test_mask_list_and_slice_verdicts_agree(sample, reading):
+    findings = reading.findings
+    assert np.unique(findings.mask).tolist() == [0, *(lesion.id for lesion in findings.lesions)]
+    for index in range(len(sample)):
+        said = reading.judge_slice(index)
+        assert (said.verdict == "lesion") == findings.mask[index].any()
+        if said.verdict == "unsupported":
+            assert said.reason
+            assert not said.votes
+        else:
+            assert (said.votes["hybrid"] >= 0.5) == (said.verdict == "lesion")
+
+
+def test_votes_are_the_voters_own(model, reading):
+    for lesion in reading.findings.lesions:
+        assert model.voters.explain(lesion.features).votes == pytest.approx(lesion.votes)
+
+
+def test_a_drawn_region_is_judged_by_what_is_in_it(sample, reading):
+    index, row, column = lesion_at(sample, reading.findings, (30, -50, 19)).focus
+
+    def verdict(row, column):
+        region = np.zeros(sample.pixels.shape[1:], bool)
+        region[row - 5 : row + 5, column - 5 : column + 5] = True
+        return reading.judge_region(index, region).verdict
+
+    assert [verdict(row, column), verdict(row, 192 - column), verdict(6, 6)] == [
+        "lesion",
+        "none",
+        "unsupported",
+    ]
+
+
+def test_a_slice_that_fills_a_gap_gets_no_verdict_and_no_outline(model, sample):
+    reading = model.read(
+        SliceStack.of(replace(sample.scan, voxels=sample.scan.voxels[..., 20:30], filled_slices=(4,)))
+    )
+    assert "missing" in reading.judge_slice(4).reason
+    assert not reading.findings.labels[4].any()
+    assert reading.findings.mask[3].any()
+
+
+@pytest.mark.parametrize(("plane", "position_mm"), [("axial", 28), ("sagittal", 30), ("coronal", -50)])
+def test_a_dark_jpeg_in_any_plane_shows_its_lesion(model, sample, tmp_path, plane, position_mm):
+    stack = SliceStack.of(sample.scan, plane)
+    axis = ("sagittal", "coronal", "axial").index(plane)
+    index = np.argmin([abs(stack.slice_centre_mm(n)[axis] - position_mm) for n in range(len(stack))])
+    size = np.multiply(stack.pixels.shape[1:], stack.spacing_mm[1:]) * 2
+    picture = Image.fromarray((stack.pixels[index] * 0.4).astype(np.uint8)).resize(
+        tuple(size[::-1].astype(int))
+    )
+    picture.save(tmp_path / "slice.jpg", quality=80)
+    reading = model.read(SliceStack.of(open_scans(tmp_path / "slice.jpg")[0]))
+    assert reading.judge_slice(0).verdict == "lesion"
+    assert {lesion.volume_mm3 for lesion in reading.findings.lesions} == {None}
+
+
+def test_reading_can_be_cancelled(model, sample):
+    def cancel(share):
+        if share > 0.3:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        model.read(sample, progress=cancel)
+
+
+@pytest.mark.parametrize("name", ["lesion", "texture"])
+def test_the_same_scan_saved_three_ways_gets_the_same_votes(shared, tmp_path, name):
+    model, scan = load_model(name), open_scans(shared / "scans" / "ms3seg-104670" / "flair.nii.gz")[0]
+    turn = np.array([[0, 0, -1, scan.voxels.shape[0] - 1], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+    write_nifti(tmp_path / "turned.nii", 3.7 * scan.voxels[::-1].transpose(1, 2, 0), scan.affine @ turn)
+    write_dicom_series(tmp_path / "dicom", scan.voxels, scan.affine, shuffle=True)
+
+    def votes(scan):
+        stack = SliceStack.of(scan)
+        reading = model.read(stack)
+        return [
+            [*stack.slice_centre_mm(n), *reading.judge_slice(n).votes.values()] for n in range(len(stack))
+        ]
+
+    expected = votes(scan)
+    for path in ("turned.nii", "dicom"):
+        for got, wanted in zip(votes(open_scans(tmp_path / path)[0]), expected, strict=True):
+            assert got == pytest.approx(wanted, abs=0.02)
+
+
+@pytest.mark.parametrize("described", [True, False])
+def test_the_flair_of_a_study_is_picked(shared, tmp_path, described):
+    scans = {
+        name: open_scans(shared / "scans" / "ms3seg-107130" / f"{name}.nii.gz")[0]
+        for name in ("t1", "t2", "flair")
+    }
+    for name, scan in scans.items():
+        description = name if described else "series"
+        write_dicom_series(
+            tmp_path / name,
+            scan.voxels[..., 8:12],
+            scan.affine,
+            SeriesDescription=description,
+            StudyInstanceUID="1.2.3",
+        )
+    (chosen,) = series_to_analyse(list_series([tmp_path]).series)
+    assert chosen.load().voxels.mean() == pytest.approx(scans["flair"].voxels[..., 8:12].mean(), rel=1e-3)
+
+
+def test_an_empty_scan_is_unsupported_and_has_no_findings(model):
+    reading = model.read(SliceStack.of(Scan(np.zeros((64, 64, 3), np.float32), np.eye(4))))
+    assert reading.findings is None
+    assert reading.judge_slice(1).verdict == "unsupported"

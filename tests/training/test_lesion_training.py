@@ -1,0 +1,82 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from msviewer.lesions.findings import Sequence
+from msviewer.lesions.networks import FinderNetwork
+from msviewer.progress import Cancelled
+from msviewer.training.lesion import augment, loop
+from msviewer.training.lesion.finder_lessons import FinderLessons
+from msviewer.training.lesion.head import Head, Truth
+from msviewer.training.lesion.recipe import FOLDS, Recipe
+from msviewer.training.lesion.scoring import score
+
+
+def blob_head(spacing_mm):
+    truth = np.zeros((len(Truth), 40, 60, 50), np.int8)
+    truth[Truth.BRAIN] = 1
+    truth[Truth.LESION, 22:30, 20:26, 28:38] = 1
+    return Head("a", "", Sequence.FLAIR, spacing_mm, truth, 1 + truth[Truth.LESION].astype(np.float32))
+
+
+def test_scores_by_the_published_rules():
+    truth, predicted = np.zeros((2, 30, 30, 30), bool)
+    truth[:3, :3, :3] = truth[10:13, :3, :3] = True  # one found, one missed
+    truth[20, 20, 20] = predicted[25, 25, 25] = True  # too small to count on either side
+    predicted[1:4, :3, :3] = predicted[:3, 10:13, :3] = True  # one true, one false
+    predicted[3:6, 13:16, 3:6] = True  # joins the false one by a corner
+    result = score(predicted, truth, 1.0)
+    assert (result.recall, result.precision, result.lesion_f1) == (0.5, 0.5, 0.5)
+    assert result.dice == pytest.approx(2 * 18 / (55 + 82))
+
+
+@pytest.mark.parametrize("axis", range(3))
+@pytest.mark.parametrize("seed", range(3))
+def test_truth_stays_on_the_image_under_augmentation(axis, seed):
+    to_mm = augment.random_turn(1.0, 0.3, 0.1, np.random.default_rng(seed))
+    cut = augment.Cut(axis, (24, 24, 30), 1)
+    image, truth = augment.sample(blob_head((1.0, 1.2, 0.8)), cut, None, 48, to_mm, (Truth.LESION,))
+    area_mm2 = 8 * 7.2 * 8 / (8, 7.2, 8)[axis]
+    assert truth.sum() * abs(np.linalg.det(to_mm)) == pytest.approx(area_mm2, rel=0.2)
+    assert torch.equal(truth == 1, image > 1.5)
+
+
+def test_training_that_is_stopped_and_resumed_ends_with_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "_STEPS_PER_CHECKPOINT", 2)
+    monkeypatch.setattr("msviewer.training.lesion.finder_lessons.BATCH", 2)
+    lessons = FinderLessons([blob_head((1.0, 1.0, 1.0))])
+
+    def trained(name, progress=lambda share: None):
+        torch.manual_seed(0)
+        network = FinderNetwork()
+        loop.train(network, lambda: lessons.loss, 5, 1e-2, 0, tmp_path / name, progress)
+        return network.weights()
+
+    def stop(share):
+        if share > 0.5:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        trained("stopped", stop)
+    shares = []
+    resumed, whole = trained("stopped", shares.append), trained("whole")
+    assert shares[0] == 2 / 5
+    for name, weights in whole.items():
+        np.testing.assert_allclose(resumed[name], weights, atol=1e-6)
+
+
+def test_unknown_pixels_teach_nothing():
+    logits = torch.zeros(1, 1, 2, 2, requires_grad=True)
+    loop.known_pixel_loss(logits, torch.tensor([[[[1.0, 0], [-1, -1]]]])).sum().backward()
+    assert logits.grad.sign().flatten().tolist() == [-1, 1, 0, 0]
+
+
+def test_each_left_out_site_lies_in_one_fold(shared):
+    recipe = Recipe(shared, Path("unused"))
+    folds = {
+        site: {recipe.fold_of[r.subject] for r in recipe.rows if r.site == site}
+        for site in {r.site for r in recipe.rows}
+    }
+    assert folds == {"ljubljana": {0}, "mslesseg": {1}, "ms3seg": set(range(FOLDS)), "": set(range(FOLDS))}
