@@ -1,0 +1,105 @@
+"""An image with its place in the world, and what is done to one: blur, crop, reslice, flatten."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+Box = tuple[slice, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Volume:
+    """3-D `values`, and the (4, 4) `affine` from their indices to RAS+ millimetres."""
+
+    values: np.ndarray
+    affine: np.ndarray
+
+    @property
+    def spacing_mm(self) -> np.ndarray:
+        return np.linalg.norm(self.affine[:3, :3], axis=0)
+
+    @property
+    def voxel_mm3(self) -> float:
+        return float(abs(np.linalg.det(self.affine[:3, :3])))
+
+    def holding(self, values: np.ndarray) -> "Volume":
+        """Other values on the same grid."""
+        return Volume(values, self.affine)
+
+    def cropped(self, box: Box) -> "Volume":
+        """`box` may have steps."""
+        inner = np.diag([*(part.step or 1 for part in box), 1.0])
+        inner[:3, 3] = [part.start or 0 for part in box]
+        return Volume(self.values[box], self.affine @ inner)
+
+    def blurred(self, sigma_mm: float | np.ndarray) -> "Volume":
+        """By a Gaussian, with one sigma or one for each axis."""
+        values = self.values.astype(np.float32, copy=False)
+        sigmas = sigma_mm / self.spacing_mm
+        return self.holding(ndimage.gaussian_filter(values, sigmas, mode="nearest", truncate=3))
+
+    def thinned(self, mm: float) -> "Volume":
+        """Every few voxels, so that they lie at most `mm` apart where they did before."""
+        return self.cropped(tuple(slice(0, None, max(1, int(mm / size + 0.01))) for size in self.spacing_mm))
+
+    def on(self, grid: "Volume", transform: np.ndarray | None = None, order: int = 1) -> np.ndarray:
+        """The values at the voxels of `grid`; beyond the edge, those of the edge: see `covers`.
+
+        `transform` is (4, 4), from the grid's millimetres to this volume's. With an `order` of 0 the
+        values keep their type; otherwise they are float32.
+        """
+        values = self.values.astype(np.float32, copy=False) if order else self.values
+        matrix = self.indices_of(grid, transform)
+        return ndimage.affine_transform(values, matrix, 0, grid.values.shape, order=order, mode="nearest")
+
+    def enlarged_to(self, grid: "Volume") -> np.ndarray:
+        """As `on`, but many times faster, for few values and a grid with the same axes."""
+        matrix, tents = self.indices_of(grid), []
+        for axis, (new, old) in enumerate(zip(grid.values.shape, self.values.shape, strict=True)):
+            at = np.clip(matrix[axis, 3] + matrix[axis, axis] * np.arange(new), 0, old - 1)
+            tents.append(np.maximum(1 - np.abs(at[:, None] - np.arange(old)), 0))
+        return _along_axes(self.values, tents)
+
+    def covers(self, grid: "Volume", transform: np.ndarray | None = None) -> np.ndarray:
+        """Which voxels of `grid` lie inside one of this volume's."""
+        inside = np.ones(grid.values.shape, bool)
+        for at, size in zip(self.positions_of(grid, transform), self.values.shape, strict=True):
+            inside &= np.abs(at - (size - 1) / 2) <= size / 2
+        return inside
+
+    def indices_of(self, grid: "Volume", transform: np.ndarray | None = None) -> np.ndarray:
+        """(4, 4), from the indices of `grid` to this volume's."""
+        return np.linalg.inv(self.affine) @ (grid.affine if transform is None else transform @ grid.affine)
+
+    def positions_of(self, grid: "Volume", transform: np.ndarray | None = None) -> Iterator[np.ndarray]:
+        """For each of this volume's axes, the float32 index at which every voxel of `grid` lies."""
+        first, second, third = np.ix_(*(np.arange(size, dtype=np.float32) for size in grid.values.shape))
+        for row in self.indices_of(grid, transform)[:3].tolist():
+            yield row[3] + row[0] * first + row[1] * second + row[2] * third
+
+    def local_mean(self, where: np.ndarray, sigma_mm: float) -> np.ndarray:
+        """At every voxel, the Gaussian-weighted mean of the values in the bool mask `where`.
+
+        Far from the mask it tends to the mean of them all.
+        """
+        gathers, spreads = [], []
+        for size, mm in zip(self.values.shape, self.spacing_mm, strict=True):
+            # Worked out at knots half a sigma apart and interpolated: matrix products, for any voxel size.
+            at = np.arange(size) * mm
+            knots = np.arange(0, at[-1] + sigma_mm / 2, sigma_mm / 2)
+            apart = np.abs(at - knots[:, None]) / sigma_mm
+            gaussian = np.exp(-(apart**2) / 2) * (apart < 4)
+            gathers.append(gaussian / gaussian.sum(1, keepdims=True))
+            spreads.append(np.maximum(1 - 2 * apart.T, 0))
+        weights, sums = (_along_axes(part, gathers) for part in (where, self.values * where))
+        overall, faint = float(self.values[where].mean()), 1e-3
+        return _along_axes((sums + faint * overall) / (weights + faint), spreads)
+
+
+def _along_axes(values: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:
+    """float32, with each axis multiplied by its (new size, old size) matrix."""
+    for matrix in matrices:
+        values = np.tensordot(values.astype(np.float32, copy=False), matrix.astype(np.float32), (0, 1))
+    return values

@@ -1,0 +1,116 @@
+"""Two visits brought onto the current one's grid, with their images matched."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from msviewer.imaging.matching import IntensityMatch, equally_blurred, equally_sharp
+from msviewer.imaging.registration import Registration, register
+from msviewer.imaging.volume import Box, Volume
+from msviewer.lesions.change_evidence import Subtraction
+from msviewer.lesions.change_finder import Outlines, find_changes
+from msviewer.lesions.changes import Change
+from msviewer.lesions.findings import Findings, Region
+from msviewer.lesions.intensity import signal
+from msviewer.lesions.measure import Ruler
+from msviewer.progress import Progress
+from msviewer.scans.stack import SliceStack
+
+_MARGIN_MM = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    """One scan with geometry, its `signal` as `whole`, and the `box` around its brain."""
+
+    stack: SliceStack
+    findings: Findings
+    whole: Volume
+    box: Box
+
+    @classmethod
+    def of(cls, stack: SliceStack, findings: Findings) -> "Visit":
+        assert stack.affine is not None
+        whole = Volume(signal(stack), stack.affine)
+        tight = ndimage.find_objects((findings.anatomy != Region.OUTSIDE).view(np.uint8))[0]
+        margins = np.ceil(_MARGIN_MM / whole.spacing_mm).astype(int).tolist()
+        box = tuple(slice(max(0, at.start - by), at.stop + by) for at, by in zip(tight, margins, strict=True))
+        return cls(stack, findings, whole, box)
+
+    @property
+    def image(self) -> Volume:
+        return self.whole.cropped(self.box)
+
+    @property
+    def brain(self) -> np.ndarray:
+        return self.findings.anatomy[self.box] != Region.OUTSIDE
+
+    def part(self, values: np.ndarray) -> Volume:
+        """The box of a (slice, row, column) array."""
+        return self.image.holding(values[self.box])
+
+    def register(self, other: "Visit", progress: Progress, mirrored: bool = False) -> Registration:
+        """`mirrored` swaps the other's left and right first."""
+        moving = Volume(other.image.values, np.diag([-1 if mirrored else 1, 1, 1, 1]) @ other.image.affine)
+        return register(self.image, self.brain, moving, other.brain, progress)
+
+
+class Pair:
+    """`transform` is (4, 4), from the current scan's millimetres to the prior's."""
+
+    def __init__(self, prior: Visit, current: Visit, transform: np.ndarray) -> None:
+        self._prior, self._current, self._transform = prior, current, transform
+        grid = current.image
+        anatomies = (
+            prior.part(prior.findings.anatomy).on(grid, transform, order=0),
+            current.findings.anatomy[current.box],
+        )
+        acquired = prior.whole.covers(grid, transform) & ~current.stack.filled_mask()[current.box]
+        if prior.stack.scan.filled_slices:
+            acquired &= prior.part(prior.stack.filled_mask()).on(grid, transform) < 0.25
+        self._compared = acquired & current.brain
+        self.coverage = float(self._compared.sum() / current.brain.sum())
+
+        self._outlines = Outlines(
+            current.box,
+            before=prior.part(prior.findings.labels > 0).on(grid, transform) > 0.35,
+            after=current.findings.labels[current.box],
+            comparable=acquired & ~_in_either(anatomies, Region.VENTRICLES),
+        )
+        lesion = self._outlines.before | (self._outlines.after > 0)
+        healthy = acquired & ~_in_either(anatomies, Region.OUTSIDE) & ~lesion
+        self._white_matter = healthy & self._outlines.comparable & ~_in_either(anatomies, Region.CORTEX)
+
+        after, before = equally_blurred(grid, prior.image, transform)
+        self._match = IntensityMatch.fit(before, after, healthy)
+        before, self._after = equally_sharp(before.holding(self._match(before)), after, healthy)
+        # Unequal blur passed for unequal contrast in the first fit.
+        self._rematch = IntensityMatch.fit(before, self._after, healthy)
+        self._before = before.holding(self._rematch(before))
+
+    def changes(self) -> tuple[np.ndarray, tuple[Change, ...]]:
+        subtraction = Subtraction.of(self._before, self._after, self._white_matter)
+        ruler = Ruler.of(self._current.stack, self._current.findings.anatomy)
+        return find_changes(subtraction, self._outlines, ruler, self._after.voxel_mm3)
+
+    def aligned_prior(self) -> np.ndarray:
+        """On the whole current stack, in its pixels' units."""
+        prior, grid, stack = self._prior.whole, self._current.whole, self._current.stack
+        matched = self._match(grid.holding(prior.on(grid, self._transform)))
+        matched = self._rematch(grid.holding(matched))
+        matched *= prior.covers(grid, self._transform) * np.float32(-1 if stack.scan.inverted else 1)
+        brightest = np.unravel_index(grid.values.argmax(), grid.values.shape)
+        air = stack.pixels[brightest] + grid.values[brightest] * (1 if stack.scan.inverted else -1)
+        return matched + air
+
+    def subtraction(self) -> np.ndarray:
+        """On the whole current stack, as a share of the brain's median."""
+        difference = np.zeros(self._current.stack.pixels.shape, np.float32)
+        level = np.median(self._after.values[self._compared])
+        difference[self._current.box] = (self._after.values - self._before.values) * self._compared / level
+        return difference
+
+
+def _in_either(anatomies: tuple[np.ndarray, np.ndarray], region: Region) -> np.ndarray:
+    return (anatomies[0] == region) | (anatomies[1] == region)
