@@ -11,6 +11,7 @@ _COMMANDS = {
     "open": "msviewer.cli:open_window",
     "classify": "msviewer.cli.classify:classify",
     "analyze": "msviewer.cli.analyze:analyze",
+    "compare": "msviewer.cli.compare:compare",
     "train": "msviewer.cli.train:train",
     "evaluate": "msviewer.cli.evaluate:evaluate",
 }

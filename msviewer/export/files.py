@@ -22,6 +22,7 @@ class Format(Enum):
 
     JSON = "findings.json"
     MASK = "lesions.nii.gz"
+    CHANGES = "changes.nii.gz"
     CSV = "lesions.csv"
     PDF = "report.pdf"
     TEXT = "findings.txt"
@@ -43,6 +44,8 @@ def why_not(report: Report, kind: Format) -> str | None:
     """Why this format cannot be written, as a sentence for a tooltip; None if it can."""
     if kind in (Format.JSON, Format.PDF, Format.TEXT):
         return None
+    if kind is Format.CHANGES:
+        return None if report.comparison else "The scan has not been compared with a prior scan."
     if not report.review.assessed:
         return "The scan has been neither analysed nor reviewed, so there are no lesions to export."
     if kind in (Format.SEG, Format.SR):
@@ -63,7 +66,8 @@ def export(report: Report, paths: Mapping[Format, Path], overwrite: bool = False
             raise ExportError(reason)
     if Format.SR in paths and Format.SEG not in paths:
         raise ExportError("The DICOM measurements refer to the Segmentation, so write both.")
-    _check(paths.values(), [report.scan], overwrite)
+    scans = [report.scan, *([report.comparison.prior.scan] if report.comparison else [])]
+    _check(paths.values(), scans, overwrite)
     contents = {}
     if Format.SEG in paths:
         from msviewer.export.dicom import dicom_files  # imports highdicom
@@ -71,7 +75,7 @@ def export(report: Report, paths: Mapping[Format, Path], overwrite: bool = False
         contents[Format.SEG], contents[Format.SR] = dicom_files(report)
     save(
         {path: contents.get(kind) or _content(report, kind, path) for kind, path in paths.items()},
-        [report.scan],
+        scans,
         overwrite,
     )
 
@@ -113,6 +117,9 @@ def nifti_bytes(labels: np.ndarray, scan: Scan, packed: bool = True) -> bytes:
 def _content(report: Report, kind: Format, path: Path) -> bytes:
     if kind is Format.MASK:
         return nifti_bytes(report.review.mask(), report.scan, path.suffix.lower() != ".nii")
+    if kind is Format.CHANGES and report.comparison:
+        kinds = report.comparison.current.to_scan_grid(report.comparison.change_map)
+        return nifti_bytes(kinds, report.scan, path.suffix.lower() != ".nii")
     if kind is Format.PDF:
         from msviewer.export.pdf import pdf_bytes  # imports Qt
 

@@ -10,9 +10,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from msviewer.export import lesion_sections
+from msviewer.export import change_sections, lesion_sections
 from msviewer.export.sections import Section
 from msviewer.export.wording import counted
+from msviewer.methods.comparison import Comparison
 from msviewer.methods.reading import VOTERS
 from msviewer.review.state import Review
 from msviewer.scans.files import printable
@@ -42,12 +43,18 @@ class Report:
 
     Attributes:
         private: leave out the patient's details, dates, paths, file names and the reader's notes.
-        extra: sections that follow the findings, such as a comparison with the prior scan.
+        extra: sections that follow the findings and the changes.
+        comparison: of the review's own stack with the prior scan.
     """
 
     review: Review
     private: bool = False
     extra: tuple[Section, ...] = ()
+    comparison: Comparison | None = None
+
+    def __post_init__(self) -> None:
+        if self.comparison and self.comparison.current.scan is not self.scan:
+            raise ValueError("The comparison is of another scan than the review.")
 
     @property
     def scan(self) -> Scan:
@@ -55,11 +62,16 @@ class Report:
 
     @cached_property
     def sections(self) -> tuple[Section, ...]:
+        changes, pictures = [], []
+        if self.comparison:
+            changes = [change_sections.changes(self.comparison, self.review, self.private)]
+            pictures = change_sections.key_images(self.comparison, self.review, self.private)
         return (
             lesion_sections.summary(self.review),
+            *changes,
             *self.extra,
             self._warnings(),
-            lesion_sections.key_images(self.review, self.private),
+            *(pictures or [lesion_sections.key_images(self.review, self.private)]),
             lesion_sections.notes(self.review, self.private),
             lesion_sections.lesion_table(self.review, self.private),
         )

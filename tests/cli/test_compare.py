@@ -1,0 +1,108 @@
+import json
+from pathlib import Path
+from types import SimpleNamespace
+
+import nibabel
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from nibabel.affines import apply_affine
+
+from msviewer.cli import main
+from msviewer.export.report import Report
+from msviewer.methods.comparison import compare as compare_scans
+from msviewer.review.basis import Basis
+from msviewer.review.state import Review
+from tests import visits
+from tests.writers import write_dicom_series, write_nifti
+
+FILES = ["changes.nii.gz", "findings.json", "report.pdf"]
+
+
+@pytest.fixture(scope="module")
+def scans():
+    return visits.scan(visits.BEFORE, visits.TURNED), visits.scan(visits.AFTER)
+
+
+@pytest.fixture
+def compare(qapp, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model = SimpleNamespace(card={"version": "7"}, read=lambda stack, *_: visits.read(stack))
+    monkeypatch.setattr("msviewer.cli.compare.open_model", lambda name: model)
+    return lambda *arguments: CliRunner().invoke(main, ["compare", *arguments], catch_exceptions=False)
+
+
+def written():
+    return sorted(path.name for path in Path("out").iterdir()), json.loads(Path("out", FILES[1]).read_text())
+
+
+def studies(scans, **prior_tags):
+    for name, scan, tags in zip(("old", "new"), scans, (prior_tags, {}), strict=True):
+        write_dicom_series(name, scan.voxels, scan.affine, **{"PatientName": "Doe^Ann"} | tags)
+
+
+def test_the_map_is_on_the_current_files_grid_and_is_never_overwritten(compare, scans):
+    write_nifti("prior.nii", scans[0].voxels, scans[0].affine)
+    image = nibabel.Nifti1Image(scans[1].voxels, scans[1].affine).as_reoriented([[2, -1], [0, -1], [1, 1]])
+    nibabel.save(image, "current.nii")
+    result = compare("prior.nii", "current.nii", "--out", "out")
+    assert (result.exit_code, "1 new, 1 enlarged, 1 shrunk and 1 gone" in result.stdout) == (0, True)
+    names, found = written()
+    assert (names, found["source"], found["prior"]["source"]) == (FILES, "current.nii", "prior.nii")
+    assert [change["kind"] for change in found["changes"]] == ["new", "enlarged", "shrunk", "gone"]
+    lesion = next(each for each in found["lesions"] if each["id"] == found["changes"][0]["lesion"])
+    assert lesion["volume_mm3"] == found["changes"][0]["after_mm3"]
+    kinds = nibabel.load("out/changes.nii.gz")
+    assert kinds.shape == image.shape
+    assert np.allclose(kinds.affine, image.affine)
+    for value, centre in enumerate((visits.NEW, visits.GROWS, visits.SHRINKS, visits.GOES), 1):
+        voxels = np.argwhere(kinds.get_fdata() == value)
+        assert apply_affine(kinds.affine, voxels.mean(0)) == pytest.approx(centre, abs=2)
+
+    again = compare("current.nii", "prior.nii", "--out", "out")
+    assert (again.exit_code, "already holds" in again.stderr, written()[1]) == (1, True, found)
+
+
+def test_differing_identifiers_stop_it_until_the_reader_vouches(compare, scans):
+    studies(scans, PatientID="OTHER-9", StudyDate="20230215")
+    result = compare("old", "new", "--out", "out")
+    names, found = written()
+    assert (result.exit_code, "--same-patient" in result.stderr) == (1, True)
+    assert (names, found["stopped"], "changes" in found) == ([FILES[1]], "different_patients", False)
+
+    assert compare("old", "new", "--out", "out", "--same-patient", "--no-patient-details").exit_code == 0
+    names, found = written()
+    assert names == FILES
+    assert any("IDs differ" in warning for warning in found["comparison"]["warnings"])
+    assert not any(word in json.dumps(found) for word in ("Doe", "OTHER", "2023-", '"old"'))
+
+
+def test_wrong_order_and_bad_inputs_are_refused_with_the_cause(compare, scans):
+    studies(scans, StudyDate="20250101")
+    Path("bad.nii").write_text("no image")
+    Path("both").mkdir()
+    for name in ("a", "b"):
+        write_nifti(f"both/{name}.nii", scans[0].voxels, scans[0].affine)
+    cases = {
+        "Swap them": ("old", "new", "--same-patient", "--out", "out"),
+        "bad.nii": ("bad.nii", "new", "--out", "out"),
+        "name the one": ("both", "new", "--out", "out"),
+        "inside an input": ("new", "old", "--out", "old/out"),
+    }
+    for cause, arguments in cases.items():
+        result = compare(*arguments)
+        assert (result.exit_code > 0, cause in result.stderr) == (True, True)
+    assert written()[0] == [FILES[1]]
+
+
+def test_the_report_dictates_the_changes_and_shows_prior_beside_current(scans):
+    prior, (stack, reading) = map(visits.visit, scans)
+    comparison = compare_scans(*prior, stack, reading)
+    report = Report(Review(Basis.of(stack, reading.findings, "7")), comparison=comparison)
+    assert "Change 1: new, right deep" in report.text()
+    before, now, _ = next(section.pictures for section in report.sections if section.pictures)
+    focus = comparison.changes[0].focus
+    assert before.index == now.index == focus[0]
+    assert now.stack.pixels[focus] > 1.3 * before.stack.pixels[focus]
+    with pytest.raises(ValueError, match="another scan"):
+        Report(Review(Basis.of(prior[0], prior[1].findings, "7")), comparison=comparison)
