@@ -36,7 +36,7 @@ def main() -> None:
         session.open_sample()
         settle(window)
         if findings := session.analyst.findings:
-            session.inspection.choose(max(findings.lesions, key=lambda each: each.volume_mm3 or 0))
+            session.worklist.choose(max(findings.lesions, key=lambda each: each.volume_mm3 or 0).id)
         take(window, "window")
         window.toggle_list()
         session.overlay(feature="entropy")

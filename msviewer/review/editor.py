@@ -1,6 +1,7 @@
 """One window's review of one scan: every edit, with undo, saved as it is made."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from msviewer.lesions.findings import Location
 from msviewer.review import operations, tools
 from msviewer.review.basis import Basis
-from msviewer.review.marks import EditError, Edits, Status
+from msviewer.review.marks import ChangeMark, EditError, Edits, Status
 from msviewer.review.merging import merged
 from msviewer.review.outline import Outline, Turn
 from msviewer.review.state import Review
@@ -44,6 +45,7 @@ class Editor:
         self._store, self._saved = store, Edits()
         self._done: list[_Step] = []
         self._undone: list[_Step] = []
+        self._continuing = False
         self.refresh()
 
     def use(self, basis: Basis) -> None:
@@ -69,10 +71,32 @@ class Editor:
     def set_scan_note(self, note: str) -> None:
         self._do("note", replace(self.review.edits, note=note))
 
-    def set_reviewed(self, reviewed: bool = True) -> None:
-        """Marking as reviewed accepts every counted lesion, so that no later model changes them."""
+    def decide_change(self, change: ChangeMark, accept: bool) -> None:
+        """`change` is the mark of a `changes.ChangeItem`."""
+        decided = replace(change, status=Status.ACCEPTED if accept else Status.REJECTED)
+        self._do("accept change" if accept else "reject change", self.review.edits.with_changes([decided]))
+
+    def set_change_note(self, change: ChangeMark, note: str) -> None:
+        self._do("note", self.review.edits.with_changes([replace(change, note=note)]))
+
+    @contextmanager
+    def continuing(self, continued: bool = True) -> Iterator[None]:
+        """An edit made inside is one step to undo with the last, if of its kind: a note as it is typed."""
+        self._continuing = continued
+        try:
+            yield
+        finally:
+            self._continuing = False
+
+    def set_reviewed(self, reviewed: bool = True, changes: Iterable[ChangeMark] = ()) -> None:
+        """Marking as reviewed accepts every counted lesion and undecided change, so that they stay."""
         undecided = self.review.having(Status.PROPOSED) if reviewed else ()
         edits = self.review.edits.with_marks(replace(item.mark, status=Status.ACCEPTED) for item in undecided)
+        edits = edits.with_changes(
+            replace(change, status=Status.ACCEPTED)
+            for change in changes
+            if reviewed and change.status is Status.PROPOSED
+        )
         when = datetime.now().astimezone().isoformat(timespec="seconds") if reviewed else None
         self._do("mark as reviewed" if reviewed else "mark as not reviewed", replace(edits, reviewed_at=when))
 
@@ -169,7 +193,9 @@ class Editor:
 
     def _do(self, title: str, edits: Edits) -> None:
         if edits != self.review.edits:
-            self._done.append(_Step(title, self.review.edits, edits))
+            last = self._done[-1] if self._continuing and self._done else None
+            joins = last is not None and last.title == title and last.after == self.review.edits
+            self._done.append(_Step(title, self._done.pop().before if joins else self.review.edits, edits))
             self._undone.clear()
             self._keep(edits)
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from msviewer.lesions.findings import Location
-from msviewer.review.marks import Edits, Mark, Origin, Proposal, Status
+from msviewer.review.marks import ChangeMark, Edits, Mark, Origin, Proposal, Status
 from msviewer.review.outline import Outline
 
 _MOST_NUMBER = np.iinfo(np.uint16).max
@@ -20,13 +20,24 @@ def encoded(edits: Edits) -> dict[str, Any]:
         "note": edits.note,
         "reviewed_at": edits.reviewed_at,
         "marks": [_mark(mark) for mark in edits.marks.values()],
+        "changes": [_change(change) for change in edits.changes.values()],
     }
 
 
 def decoded(values: Any, shape: tuple[int, ...]) -> Edits:
     """For a scan of this (i, j, k) shape. Raises ValueError, LookupError or TypeError on anything else."""
     marks = (_read_mark(mark, shape) for mark in values["marks"])
-    return Edits({mark.key: mark for mark in marks}, values["note"], values["reviewed_at"])
+    edits = Edits({mark.key: mark for mark in marks}, values["note"], values["reviewed_at"])
+    return edits.with_changes(_read_change(change, shape) for change in values.get("changes", ()))
+
+
+def _change(change: ChangeMark) -> dict[str, Any]:
+    return {**vars(change), "outline": _outline(change.outline)}
+
+
+def _read_change(values: Any, shape: tuple[int, ...]) -> ChangeMark:
+    outline = _read_outline(values["outline"], shape)
+    return ChangeMark(values["prior"], values["grew"], outline, Status(values["status"]), values["note"])
 
 
 def _mark(mark: Mark) -> dict[str, Any]:

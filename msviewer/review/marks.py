@@ -87,17 +87,37 @@ class Mark:
 
 
 @dataclass(frozen=True)
+class ChangeMark:
+    """What the reader decided about tissue that changed since one prior scan, named by its `scan_key`."""
+
+    prior: str
+    grew: bool
+    outline: Outline
+    status: Status
+    note: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"{self.prior}-{'grew' if self.grew else 'shrank'}-{self.outline.digest}"
+
+
+@dataclass(frozen=True)
 class Edits:
     """Everything that is stored about one scan.
 
     Attributes:
         marks: by key; only the regions that the reader has touched, drawn or imported.
         reviewed_at: when it was marked as reviewed, in ISO 8601 with the zone.
+        changes: by key; only those that the reader has touched, against any prior.
     """
 
     marks: Mapping[str, Mark] = field(default_factory=dict)
     note: str = ""
     reviewed_at: str | None = None
+    changes: Mapping[str, ChangeMark] = field(default_factory=dict)
+
+    def with_changes(self, changes: Iterable[ChangeMark]) -> "Edits":
+        return replace(self, changes={**self.changes, **{change.key: change for change in changes}})
 
     def with_marks(self, marks: Iterable[Mark], without: Iterable[Mark] = ()) -> "Edits":
         gone = {mark.key for mark in without}

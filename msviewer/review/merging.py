@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from msviewer.review.marks import Edits, Mark, fused, joined
+from msviewer.review.marks import ChangeMark, Edits, Mark, Status, fused, joined
 from msviewer.review.outline import Crowd
 
 Value = TypeVar("Value")
@@ -15,11 +15,25 @@ def merged(base: Edits, newer: Edits, older: Edits) -> Edits:
         return older if newer == base else newer
     keys = dict.fromkeys([*older.marks, *newer.marks])
     marks = (_mark(base.marks.get(key), newer.marks.get(key), older.marks.get(key)) for key in keys)
+    changes = (
+        _change(base.changes.get(key), newer.changes.get(key), older.changes.get(key))
+        for key in dict.fromkeys([*older.changes, *newer.changes])
+    )
     return Edits(
         {mark.key: mark for mark in _counted_once([mark for mark in marks if mark])},
         _note(base.note, newer.note, older.note),
         _changed(base.reviewed_at, newer.reviewed_at, older.reviewed_at),
+        {change.key: change for change in changes if change},
     )
+
+
+def _change(base: ChangeMark | None, newer: ChangeMark | None, older: ChangeMark | None) -> ChangeMark | None:
+    if base in (newer, older) or not (either := newer or older):
+        return _changed(base, newer, older)
+    untouched = replace(either, status=Status.PROPOSED, note="")
+    base, newer, older = base or untouched, newer or untouched, older or untouched
+    status = _changed(base.status, newer.status, older.status)
+    return replace(either, status=status, note=_note(base.note, newer.note, older.note))
 
 
 def _mark(base: Mark | None, newer: Mark | None, older: Mark | None) -> Mark | None:

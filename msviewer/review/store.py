@@ -173,9 +173,8 @@ def _row(path: Path) -> StoredReview | None:
         document = _checked(path.read_bytes())
         scan, review = document["scan"], document["review"]
         reviewed = review["reviewed_at"] is not None
-        return StoredReview(
-            path.stem, saved, scan["series"], tuple(scan["shape"]), len(review["marks"]), reviewed
-        )
+        marks = len(review["marks"]) + len(review.get("changes", ()))
+        return StoredReview(path.stem, saved, scan["series"], tuple(scan["shape"]), marks, reviewed)
     except (_Damaged, *_NONSENSE):
         return StoredReview(path.stem, saved, problem="Damaged")
     except StoreError:

@@ -1,6 +1,5 @@
 """Opens the window."""
 
-import gc
 import signal
 import sys
 import tempfile
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from msviewer.methods.reading import Model
 from msviewer.methods.registry import load_model
+from msviewer.ui.state.imports import without_stalls
 from msviewer.ui.state.session import Session
 from msviewer.ui.theme import apply_theme
 from msviewer.ui.window import MainWindow
@@ -40,22 +40,19 @@ class _Courier(QObject):
 
 
 def _load_without_stalls(name: str) -> Model:
-    """Each full garbage collection of torch's many objects stops every thread for a fifth of a second.
-
-    What is imported stays for good, so it is set aside where the collector does not look.
-    """
-    gc.disable()
-    try:
+    with without_stalls():
         return load_model(name)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def make_window(
-    data_folder: Path, settings_folder: Path, load: Callable[[str], Model] = _load_without_stalls
+    data_folder: Path,
+    settings_folder: Path,
+    load: Callable[[str], Model] = _load_without_stalls,
+    opinions: Sequence[str] | None = None,
 ) -> MainWindow:
-    return MainWindow(Session(_Courier().deliver, data_folder, load), settings_folder / "settings.json")
+    """`load` opens the main model; `opinions` names the bundled models asked after it, by default all."""
+    session = Session(_Courier().deliver, data_folder, load, opinions)
+    return MainWindow(session, settings_folder / "settings.json")
 
 
 @contextmanager

@@ -15,6 +15,9 @@ SELECTED = "#27425c"
 FINDING = "#ffa53d"
 CHOSEN_FINDING = "#fff06a"
 DOUBTFUL = "#b7a6f5"
+ACCEPTED = "#6fdc8c"
+REJECTED = "#f08a8a"
+SHRUNK = "#6cc8ff"
 WARNING = "#f0d58c"
 REGION = "#5fe0d0"
 
@@ -28,13 +31,13 @@ QMenu::separator {{ background: {LINE}; height: 1px; margin: 3px 6px; }}
 QTreeView::item {{ padding: 3px 0; }}
 QTreeView::item:selected {{ background: {SELECTED}; }}
 QMenuBar::item:selected {{ background: {SELECTED}; }}
-QToolBar {{ background: {PANEL}; border: 0; border-bottom: 1px solid {LINE}; spacing: 3px; padding: 2px; }}
-QToolBar::separator {{ background: {LINE}; width: 1px; margin: 5px 6px; }}
+QToolBar {{ background: {PANEL}; border: 0; border-bottom: 1px solid {LINE}; spacing: 1px; padding: 2px; }}
+QToolBar::separator {{ background: {LINE}; width: 1px; margin: 5px 4px; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 3px 4px; }}
 QToolButton:hover {{ background: {RAISED}; }}
 QToolButton:checked {{ background: {SELECTED}; }}
 QToolButton:focus, QPushButton:focus, QAbstractItemView:focus {{ border: 1px solid {ACCENT}; }}
-QPushButton {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 4px; padding: 4px 12px; }}
+QPushButton {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 4px; padding: 4px 9px; }}
 QPushButton:hover {{ background: {SELECTED}; }}
 QDialog {{ border: 1px solid {LINE}; }}
 QFileDialog QToolButton {{ background: {QUIET}; }}
@@ -43,7 +46,7 @@ QSplitter::handle {{ background: {LINE}; }}
 QStatusBar {{ border-top: 1px solid {LINE}; }}
 QStatusBar::item {{ border: 0; }}
 QTabWidget::pane {{ border: 0; border-top: 1px solid {LINE}; }}
-QTabBar::tab {{ color: {QUIET}; padding: 6px 14px; border-bottom: 2px solid transparent; }}
+QTabBar::tab {{ color: {QUIET}; padding: 6px 9px; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ACCENT}; }}
 QTabBar::tab:focus {{ background: {RAISED}; }}
 QAbstractItemView {{ border: 1px solid transparent; }}
@@ -53,7 +56,8 @@ QHeaderView::section {{ background: {PANEL}; color: {QUIET}; border: 0; border-b
 QLineEdit {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 4px; padding: 4px; }}
 QLineEdit:focus {{ border-color: {ACCENT}; }}
 QCheckBox::indicator {{ border: 1px solid {QUIET}; border-radius: 2px; width: 11px; height: 11px; }}
-QCheckBox::indicator:checked {{ background: {DOUBTFUL}; }}
+QCheckBox::indicator:checked {{ background: {ACCENT}; }}
+QCheckBox::indicator:disabled {{ border-color: {LINE}; background: none; }}
 QProgressBar {{ background: {LINE}; border: 0; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
 QScrollArea {{ border: 0; }}
@@ -67,6 +71,14 @@ QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QLabel[tone="quiet"] {{ color: {QUIET}; }}
 QLabel[tone="warning"] {{ color: {WARNING}; }}
+QLabel[tone="good"] {{ color: {ACCEPTED}; }}
+QPushButton:disabled {{ background: {PANEL}; }}
+#primary:enabled {{ background: #2d6aa3; color: white; }}
+#primary:hover {{ background: #387bb9; }}
+#link {{ color: {ACCENT}; padding: 0; }}
+#bar {{ background: {RAISED}; }}
+#hint {{ background: {SELECTED}; border-radius: 5px; padding: 6px 12px; }}
+#failure {{ background: #4a1f1f; }}
 #notice {{ background: #2c2718; }}
 #card {{ background: {RAISED}; border-radius: 6px; }}
 """

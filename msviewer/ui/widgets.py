@@ -1,11 +1,11 @@
 """Small parts that every panel uses."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QPushButton, QWidget
 
 from msviewer.ui import theme
 from msviewer.ui.state.events import Event
@@ -43,17 +43,39 @@ def plain_tooltip(text: str) -> str:
 class Choice(QComboBox):
     """A drop-down of values. A click on it leaves the arrow keys with the image."""
 
-    def __init__(self, name: str, options: Mapping[str, Any], chosen: Callable[[Any], object]) -> None:
+    def __init__(
+        self, name: str, options: Mapping[str, Any], chosen: Callable[[Any], object], letters: int = 0
+    ) -> None:
+        """With `letters` it asks for no more room than that, however long an option is."""
         super().__init__()
-        self._values = list(options.values())
-        self.addItems(list(options))
+        self._options: list[tuple[str, Any]] = []
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMaxVisibleItems(20)
-        self.activated.connect(lambda row: chosen(self._values[row]))
+        if letters:
+            self.setMinimumContentsLength(letters)
+            self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.offer(list(options.items()), next(iter(options.values()), None))
+        self.activated.connect(lambda row: chosen(self._options[row][1]))
+
+    def offer(self, options: Sequence[tuple[str, Any]], value: Any) -> None:
+        if list(options) != self._options:
+            self._options = list(options)
+            self.clear()
+            self.addItems([title for title, _ in options])
+        self.show_value(value)
 
     def show_value(self, value: Any) -> None:
-        self.setCurrentIndex(self._values.index(value))
+        self.setCurrentIndex(next((at for at, (_, each) in enumerate(self._options) if each == value), -1))
+
+
+def button(text: str, clicked: Callable[[], object], primary: bool = False) -> QPushButton:
+    """A click on it leaves the keys where they were."""
+    made = QPushButton(text, autoDefault=False)
+    made.setObjectName("primary" if primary else "")
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: clicked())
+    return made
 
 
 def row(*parts: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:

@@ -4,12 +4,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QKeyCombination, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QSplitter, QStackedWidget
 
 from msviewer.ui.commands import COMMANDS, HIDE_OVERLAYS_KEY, Command, make_action
+from msviewer.ui.dialogs.questions import Question
+from msviewer.ui.errands import Errands
 from msviewer.ui.menus import RecentMenu, fill_menu_bar
 from msviewer.ui.panels.findings import FindingsPanel
 from msviewer.ui.panels.notices import NoticeBar
+from msviewer.ui.panels.pairing import CompareBar, SequenceBar
 from msviewer.ui.panels.scan_list import ScanList
 from msviewer.ui.panels.shortcuts import ShortcutSheet
 from msviewer.ui.panels.status import Status
@@ -22,20 +25,22 @@ from msviewer.ui.views.stage import Stage
 from msviewer.ui.widgets import column, holding, refresh_on
 
 _FIRST_SIZE = QSize(1500, 940)
-_SIDE_WIDTHS_IN_LINES = (13.5, 29.5)
+_SIDE_WIDTHS_IN_LINES = (13.5, 30.5)
 
 
 class MainWindow(QMainWindow):
     session: Session
     stage: Stage
     findings: FindingsPanel
+    errands: Errands
     list_wanted: bool
 
     def __init__(self, session: Session, settings_file: Path) -> None:
         super().__init__()
         self.session, self._settings_file = session, settings_file
         self.list_wanted = True
-        self._last_folder = ""
+        self._list_while_comparing = self._closing_unsaved = False
+        self.errands = Errands(self)
         self.setWindowTitle("msviewer")  # no patient: window titles end up in task bars and activity logs
         self.setAcceptDrops(True)
         self.commands = {name: make_action(command, self) for name, command in COMMANDS.items()}
@@ -48,17 +53,33 @@ class MainWindow(QMainWindow):
         self._apply(Settings.read(settings_file))
         self.stage.fill_changed.connect(self._arrange)
         library = session.library
-        refresh_on(self, self._arrange, library.entries_changed, library.current_changed)
-        refresh_on(self, self._tick, session.display.changed, session.tool.changed, session.private.changed)
+        refresh_on(
+            self, self._arrange, library.entries_changed, library.current_changed, session.layout.changed
+        )
+        refresh_on(
+            self,
+            self._tick,
+            session.display.changed,
+            session.tool.changed,
+            session.private.changed,
+            session.reviewer.changed,
+            session.follow_up.changed,
+            session.follow_up.mode.changed,
+        )
 
     def _build_middle(self) -> None:
         session = self.session
-        self.scan_list, self.stage, self.findings = ScanList(session), Stage(session), FindingsPanel(session)
+        self.scan_list, self.stage = ScanList(session), Stage(session)
+        self.findings = FindingsPanel(session, self.commands)
+        self.findings.decision.note.finished.connect(self.stage.view.setFocus)
+        self.compare_bar, self.sequence_bar = CompareBar(session), SequenceBar(session)
         self.notices, self.adjustments = NoticeBar(session), Adjustments(session)
         self.welcome = Welcome(self.commands)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
-        self._pages.addWidget(holding(column(self.adjustments, self.stage, spacing=0)))
+        reading = column(self.compare_bar, self.sequence_bar, self.adjustments, spacing=0)
+        reading.addWidget(self.stage, 1)
+        self._pages.addWidget(holding(reading))
         middle = column(self.notices, spacing=0)
         middle.addWidget(self._pages, 1)
         self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
@@ -72,21 +93,21 @@ class MainWindow(QMainWindow):
         command.run(self)
         self._tick()
 
-    def choose_files(self) -> None:
-        paths, _ = QFileDialog.getOpenFileNames(self, "Open scans", self._last_folder)
-        self._open_chosen(paths)
-
-    def choose_folder(self) -> None:
-        folder = QFileDialog.getExistingDirectory(self, "Open a folder of scans", self._last_folder)
-        self._open_chosen([folder] if folder else [])
+    @property
+    def shows_list(self) -> bool:
+        """Two visits side by side need the room, and the bar above them says which they are."""
+        return self._list_while_comparing if self.session.layout.value == "compare" else self.list_wanted
 
     def toggle_list(self) -> None:
-        self.list_wanted = not self.list_wanted
+        if self.session.layout.value == "compare":
+            self._list_while_comparing = not self._list_while_comparing
+        else:
+            self.list_wanted = not self.list_wanted
         self._arrange()
 
     def leave(self) -> None:
         """One step back: out of a panel, then out of the filled window, then out of the tool."""
-        if self.focusWidget() is self.findings.tags.search:
+        if isinstance(self.focusWidget(), QLineEdit):
             self.stage.view.setFocus()
         elif self.stage.filling:
             self.stage.toggle_fill()
@@ -100,11 +121,6 @@ class MainWindow(QMainWindow):
 
     def show_shortcuts(self) -> None:
         (self.findChild(ShortcutSheet) or ShortcutSheet(self)).show()
-
-    def _open_chosen(self, paths: list[str]) -> None:
-        if paths:
-            self._last_folder = str(Path(paths[0]).parent)
-            self.session.opener.open(paths)
 
     def _apply(self, settings: Settings) -> None:
         if not self.restoreGeometry(QByteArray.fromHex(settings.geometry.encode())):
@@ -123,7 +139,7 @@ class MainWindow(QMainWindow):
         library, roomy = self.session.library, self.stage.filling is None
         has_scan, had_scan = library.current is not None, self._pages.currentIndex() == 1
         self._pages.setCurrentIndex(int(has_scan))
-        self.scan_list.setVisible(roomy and self.list_wanted and bool(library.entries))
+        self.scan_list.setVisible(roomy and self.shows_list and bool(library.entries))
         self.findings.setVisible(roomy and has_scan)
         self.toolbar.setVisible(roomy and has_scan)
         left, right = self._widths
@@ -136,7 +152,8 @@ class MainWindow(QMainWindow):
         """Bring each menu item and button into line with the state."""
         has_scan = bool(self.session.library.current or self.session.library.entries)
         for name, command in COMMANDS.items():
-            self.commands[name].setEnabled(has_scan or not command.needs_scan)
+            possible = command.can_run is None or command.can_run(self)
+            self.commands[name].setEnabled(possible and (has_scan or not command.needs_scan))
             if command.is_on:
                 self.commands[name].setChecked(command.is_on(self))
 
@@ -167,9 +184,21 @@ class MainWindow(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange:  # the held key's release will go to another window
             self.session.display.update(bare=False)
+            if self.isActiveWindow():
+                self.session.reviewer.refresh()
         super().changeEvent(event)
 
+    def _close_unsaved(self) -> None:
+        self._closing_unsaved = True
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.reviewer.save_failure and not self._closing_unsaved:
+            self.session.reviewer.save_again()
+            if failure := self.session.reviewer.save_failure:
+                event.ignore()
+                Question(self, "Quit without saving?", failure, {"Quit and lose it": self._close_unsaved})
+                return
         self.session.workers.stop()
         geometry = bytes(self.saveGeometry().data()).hex()
         private, view = self.session.private.value, view_settings(self.session.display.value)

@@ -20,8 +20,9 @@ def open_window(qtbot, themed, tmp_path):
     """Makes windows, and fails a test that leaves a widget behind when they are gone."""
     before, drivers = set(themed.topLevelWidgets()), []
 
-    def make(*load):
-        drivers.append(Driver(qtbot, make_window(tmp_path / "data", tmp_path / "settings", *load)))
+    def make(*load, opinions=()):
+        window = make_window(tmp_path / "data", tmp_path / "settings", *load, opinions=opinions)
+        drivers.append(Driver(qtbot, window))
         return drivers[-1]
 
     yield make

@@ -6,11 +6,19 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QMo
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
+from msviewer.ui.dialogs.questions import Question
+
 LEFT, MIDDLE, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton, Qt.MouseButton.RightButton
 NO_BUTTON, NO_KEY = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
 
 
 _PATIENCE_MS = 120_000
+
+
+def _cells(table):
+    model = table.model()
+    columns = range(model.columnCount())
+    return [[model.index(row, at).data() for at in columns] for row in range(model.rowCount())]
 
 
 class Driver:
@@ -40,8 +48,41 @@ class Driver:
         return [model.index(row).data() for row in range(model.rowCount())]
 
     def table(self):
-        model = self.window.findings.lesions.table.model()
-        return [[model.index(row, at).data() for at in range(8)] for row in range(model.rowCount())]
+        """The lesions, without the column of the reader's decisions."""
+        return [row[:-1] for row in _cells(self.window.findings.lesions.table)]
+
+    def decisions(self):
+        return {row[0]: row[-1] for row in _cells(self.window.findings.lesions.table)}
+
+    def changes(self):
+        return _cells(self.window.findings.changes.table)
+
+    def question(self):
+        (asked,) = (each for each in self.window.findChildren(Question) if each.isVisible())
+        return asked
+
+    def push(self, button):
+        assert button.isVisible()
+        assert button.isEnabled()
+        self.click(button, QPoint(7, button.height() // 2))
+        self.settle()
+
+    def come_to_front(self):
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+
+    def type(self, text):
+        for letter in text:
+            QTest.keyClick(self.window.windowHandle(), letter)
+        self.flush()
+
+    def open_report(self, folder, *ticked):
+        self.press("Ctrl+P")
+        dialog = self.window.errands.report_dialog
+        dialog.folder.setText(str(folder))
+        for title in ticked:
+            self.push(dialog.formats[title])
+        return dialog
 
     def words(self, within=None):
         labels = (within or self.window).findChildren(QLabel)
@@ -49,7 +90,7 @@ class Driver:
 
     def flush(self):
         """A change refreshes a widget, which repaints, which may start work: each takes one turn."""
-        for _ in range(4):
+        for _ in range(6):
             QApplication.processEvents()
 
     def wait(self, until):
@@ -57,7 +98,8 @@ class Driver:
         self.flush()
 
     def settle(self):
-        self.wait(lambda: self.session.workers.idle)
+        session = self.session
+        self.wait(lambda: session.workers.idle and (session.analyst.begun or not session.library.current))
 
     def drop(self, *paths, settle=True):
         """On the window's own surface, at the image, so that Qt chooses the widget that takes it."""
@@ -91,22 +133,23 @@ class Driver:
     def at(self, row, column, view=None):
         return QPointF(*(view or self.view).projection.to_screen((row, column)))
 
-    def wheel(self, notches, place=None, modifiers=NO_KEY):
+    def wheel(self, notches, place=None, modifiers=NO_KEY, view=None):
         place, turn = place or QPointF(100, 100), QPoint(0, round(120 * notches))
         event = QWheelEvent(place, place, QPoint(), turn, NO_BUTTON, modifiers, Qt.NoScrollPhase, False)
-        QApplication.sendEvent(self.view.viewport(), event)
+        QApplication.sendEvent((view or self.view).viewport(), event)
         self.flush()
 
-    def move(self, place, buttons=NO_BUTTON, modifiers=NO_KEY):
+    def move(self, place, buttons=NO_BUTTON, modifiers=NO_KEY, view=None):
         event = QMouseEvent(QMouseEvent.Type.MouseMove, place, place, NO_BUTTON, buttons, modifiers)
-        QApplication.sendEvent(self.view.viewport(), event)
+        QApplication.sendEvent((view or self.view).viewport(), event)
         self.flush()
 
-    def drag(self, button, start, end):
-        QTest.mousePress(self.view.viewport(), button, pos=start.toPoint())
-        self.move((start + end) / 2, button)
-        self.move(end, button)
-        QTest.mouseRelease(self.view.viewport(), button, pos=end.toPoint())
+    def drag(self, button, start, end, view=None):
+        view = view or self.view
+        QTest.mousePress(view.viewport(), button, pos=start.toPoint())
+        self.move((start + end) / 2, button, view=view)
+        self.move(end, button, view=view)
+        QTest.mouseRelease(view.viewport(), button, pos=end.toPoint())
         self.flush()
 
     def click(self, widget, place):

@@ -9,6 +9,7 @@ from msviewer.lesions.findings import Findings, Lesion, Location, Region, Sequen
 from msviewer.methods.reading import Judgement
 
 BRIGHT = 900
+MISSED = (16, 47, 31)  # (slice, row, column)
 
 
 def head():
@@ -20,6 +21,27 @@ def head():
     affine = np.diag([1.0, 1.0, 5.0, 1.0])
     affine[:3, 3] = (-31.5, -31.5, -30)
     return voxels, affine
+
+
+def visits():
+    """(prior, current, affine). Since the prior, one lesion is new, and one on the right has gone.
+
+    Both have a faint spot at `MISSED` that the model does not find.
+    """
+    across, along, up = np.ogrid[-32:32, -32:32, -16:16]
+    inside = (across / 28) ** 2 + (along / 30) ** 2 + (up / 15) ** 2 < 1
+    folds = ndimage.gaussian_filter(np.random.default_rng(1).normal(size=inside.shape), 1.5)
+    prior = 400 + 30 * folds / folds.std()
+    prior[40:44, 40:44, 14:17] = 1000
+    prior[30:34, 14:18, 15:18] = 800
+    current = prior.copy()
+    current[18:23, 30:35, 19:22] = prior[42:46, 22:26, 10:13] = 1000
+    noise = np.random.default_rng(2).normal(0, 4, (2, *inside.shape))
+    affine = np.diag([2.0, 2.0, 3.0, 1.0])
+    affine[:3, 3] = (-63, -63, -48)
+    return *(
+        ((each + own) * inside).astype(np.int16) for each, own in zip((prior, current), noise, strict=True)
+    ), affine
 
 
 class FakeModel:
@@ -89,5 +111,5 @@ def findings_of(stack, mask):
             )
         )
     counted = sum(len(at) >= 4 for at in places)
-    anatomy = np.where(stack.pixels > 0, Region.VENTRICLES, Region.OUTSIDE).astype(np.uint8)
+    anatomy = np.where(stack.pixels > 0, Region.CEREBRUM, Region.OUTSIDE).astype(np.uint8)
     return Findings(labels, anatomy, tuple(lesions[:counted]), tuple(lesions[counted:]))

@@ -53,7 +53,7 @@ def test_nothing_of_the_last_scan_stays_on_screen(reading, model, healthy):
     reading.press("N")
     model.started.clear()
     hold(reading, model, healthy)
-    assert (reading.votes, reading.table(), reading.view.picture.findings) == (NO_VOTES, [], None)
+    assert (reading.votes, reading.table(), reading.view.picture.labels) == (NO_VOTES, [], None)
     reading.press("PgUp")
     assert "Doe Jane" in reading.corners
     assert (reading.pose.index, reading.votes["hybrid"]) == (3, 0.77)
@@ -121,10 +121,10 @@ def test_an_outline_runs_along_the_lesions_edge(reading):
 
 
 def test_doubtful_proposals_are_one_click_away_and_never_counted(reading):
-    assert reading.view.picture.outlined == {1, 2}
+    assert reading.view.picture.looks.keys() == {1, 2}
     reading.click(reading.window.findings.lesions.doubtful, QPoint(6, 8))
     assert [row[0] for row in reading.table()] == ["1", "2", "3?"]
-    assert reading.view.picture.outlined == {1, 2, 3}
+    assert reading.view.picture.looks.keys() == {1, 2, 3}
     assert "2 lesions, 0.26 ml" in reading.words()
 
 

@@ -103,8 +103,8 @@ def test_views_side_by_side_are_linked_and_either_can_fill_the_window(reading):
     reading.wheel(1)
     reading.settle()
     assert original.picture.shown == enhanced.picture.shown
-    assert np.array_equal(original.picture.pixels, original.picture.shown.stack.pixels[5])
-    assert not np.array_equal(original.picture.pixels, enhanced.picture.pixels)
+    assert np.array_equal(original.picture.image.pixels, original.picture.shown.stack.pixels[5])
+    assert not np.array_equal(original.picture.image.pixels, enhanced.picture.image.pixels)
     before = reading.screen(original)
     reading.move(reading.at(30, 20), modifiers=Qt.KeyboardModifier.ShiftModifier)
     changed = (reading.screen(original) != before).any(axis=2)

@@ -166,7 +166,7 @@ def test_recent_paths_are_private_clearable_and_not_in_the_settings(reading, ope
     assert "Doe Jane" in again.corners
     assert not again.window.scan_list.isVisible()
     assert "CLAHE" in again.corners
-    assert again.view.picture.outlined
+    assert again.view.picture.looks
     again.window.recent.actions()[-1].trigger()
     assert list((tmp_path / "data").iterdir()) == []
 

@@ -63,13 +63,13 @@ def test_a_held_key_hides_every_overlay(reading):
 
 def test_a_slider_changes_the_image_live_but_no_vote(reading, model):
     reading.press("N")
-    votes, stored = reading.votes, reading.view.picture.pixels.copy()
+    votes, stored = reading.votes, reading.view.picture.image.pixels.copy()
     reading.choose(reading.window.toolbar.mode, "Gamma")
-    brighter = reading.view.picture.pixels
+    brighter = reading.view.picture.image.pixels
     QTest.keyClick(reading.window.adjustments.gamma.slider, Qt.Key.Key_End)
     reading.press("M", "I", "2")
     reading.settle()
-    assert reading.view.picture.pixels.mean() < stored.mean() < brighter.mean()
+    assert reading.view.picture.image.pixels.mean() < stored.mean() < brighter.mean()
     assert (reading.votes, model.reads) == (votes, 1)
     assert np.array_equal(reading.session.analyst.analysis.stack.pixels[3], stored)
 

@@ -158,3 +158,49 @@ class Matrix(Chart):
         pixels = viridis()[(np.sqrt(self.matrix / max(self.matrix.max(), 1e-12)) * 255).astype(np.uint8)]
         side = len(pixels)
         painter.drawImage(self.rect(), QImage(pixels.data, side, side, 3 * side, QImage.Format.Format_RGB888))
+
+
+class Shares(Chart):
+    """Probabilities by name, in the order given."""
+
+    def __init__(self, shares: Mapping[str, float]) -> None:
+        super().__init__(
+            ", ".join(f"{name} {share:.0%}" for name, share in shares.items()), 1.4 * len(shares)
+        )
+        self._shares = shares
+
+    def draw(self, painter: QPainter) -> None:
+        left, right = self.width() * 0.42, self.width() - self.fontMetrics().horizontalAdvance("100%") - 14
+        for place, (name, share) in enumerate(self._shares.items()):
+            lane = QRectF(0, place * 1.4 * self.line, self.width() - 4, 1.4 * self.line)
+            fitted = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(left) - 6)
+            _write(painter, lane, _ALIGN.AlignVCenter, fitted)
+            _write(painter, lane, _ALIGN.AlignVCenter | _ALIGN.AlignRight, f"{share:.0%}")
+            bar = QRectF(left, lane.center().y() - 5, share * (right - left), 10)
+            painter.fillRect(bar, QColor(theme.QUIET if place else theme.ACCENT))
+
+
+class Features(Chart):
+    """Values of any size, two abreast. A bar is as long as the logarithm of the value's magnitude."""
+
+    _LINES_EACH, _DECADES = 1.25, (-5, 3)
+
+    def __init__(self, values: Mapping[str, float]) -> None:
+        self._down = (len(values) + 1) // 2
+        super().__init__(
+            ", ".join(f"{readable(name)} {number(value)}" for name, value in values.items()),
+            self._LINES_EACH * self._down,
+        )
+        self.values = values
+
+    def draw(self, painter: QPainter) -> None:
+        width, height = self.width() / 2, self._LINES_EACH * self.line
+        painter.setFont(theme.font(0.9))
+        for place, (name, value) in enumerate(self.values.items()):
+            lane = QRectF(place // self._down * width, place % self._down * height, width - 6, height - 2)
+            share = float(np.interp(np.log10(abs(value) + 1e-12), self._DECADES, (0, 1)))
+            painter.fillRect(lane, QColor(theme.RAISED))
+            painter.fillRect(lane.adjusted(0, 0, -lane.width() * (1 - share), 0), QColor("#2f587d"))
+            words = lane.adjusted(3, 0, -3, 0)
+            _write(painter, words, _ALIGN.AlignVCenter, readable(name))
+            _write(painter, words, _ALIGN.AlignVCenter | _ALIGN.AlignRight, number(value))

@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from msviewer.ui.state.notices import without_file_names
 from msviewer.ui.state.session import Session
-from msviewer.ui.widgets import column, holding, label, plain_tooltip, refresh_on, row
+from msviewer.ui.widgets import button, column, holding, label, plain_tooltip, refresh_on, row
 
 _LINES_SHOWN = 3
 _LINES_IN_TOOLTIP = 30
 
 
 class NoticeBar(QWidget):
-    """Problems can be dismissed. A scan's warnings stay for as long as it is on screen."""
+    """Problems can be dismissed. A scan's warnings and a failed save stay for as long as they hold."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -28,13 +28,21 @@ class NoticeBar(QWidget):
             self.problems: holding(row(self.problems, self.dismiss, margin=6), "notice"),
             self.warnings: holding(row(self.warnings, margin=6), "notice"),
         }
-        self.setLayout(column(*self._strips.values(), spacing=1))
+        self.unsaved, self.retry = (
+            label(bold=True, wrap=True),
+            button("Try again", session.reviewer.save_again),
+        )
+        failure = row(self.unsaved, self.retry, margin=6)
+        failure.setStretchFactor(self.unsaved, 1)
+        self._failure = holding(failure, "failure")
+        self.setLayout(column(self._failure, *self._strips.values(), spacing=1))
         refresh_on(
             self,
             self._refresh,
             session.notices.changed,
             session.library.current_changed,
             session.private.changed,
+            session.reviewer.changed,
         )
 
     def _refresh(self) -> None:
@@ -47,6 +55,10 @@ class NoticeBar(QWidget):
             if each.text not in warnings
         ]
         shown_warnings = [without_file_names(each) if private else each for each in warnings]
+        if (editor := session.reviewer.editor) and editor.problem:
+            shown_warnings.insert(0, editor.problem)
+        self.unsaved.setText(session.reviewer.save_failure)
+        self._failure.setVisible(bool(session.reviewer.save_failure))
         for (text, strip), lines in zip(self._strips.items(), (problems, shown_warnings), strict=True):
             text.setText(_first(lines, _LINES_SHOWN))
             text.setToolTip(

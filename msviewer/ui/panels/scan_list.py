@@ -70,7 +70,8 @@ class _Lines(QAbstractListModel):
         private, details = self._session.private.value, entry.series.details
         size = counted(entry.series.slice_count, "slice")
         nameless = not (private or details.series_uid or captions.is_sample(entry))
-        verdict = entry.summary.text if entry.summary else ""
+        summary = entry.corrected or entry.summary
+        verdict = summary.text if summary else ""
         return (
             captions.scan_title(entry, private),
             captions.folder_name(entry) if nameless else size,
@@ -98,7 +99,7 @@ class _Painter(QStyledItemDelegate):
         if (current := self._session.library.current) and current.entry is line:
             painter.fillRect(option.rect, QColor(theme.SELECTED))
         self._paint_thumbnail(painter, QRect(area.left(), area.top(), _THUMBNAIL, _THUMBNAIL), line)
-        flagged = bool(line.summary and line.summary.flagged)
+        flagged = bool((summary := line.corrected or line.summary) and summary.flagged)
         tones = (theme.TEXT, theme.QUIET, theme.FINDING if flagged else theme.TEXT)
         words = QRect(
             area.left() + _THUMBNAIL + 8, area.top(), area.width() - _THUMBNAIL - 8, area.height() // 3

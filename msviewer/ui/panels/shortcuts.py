@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 from msviewer.ui.commands import GESTURES, MENUS
 from msviewer.ui.widgets import column, label, row
 
-_COLUMNS = (("Mouse", "Tools"), ("Go", "File", "Help"), ("Image", "View"))
+_COLUMNS = (("Mouse", "Image", "Help"), ("Go", "Tools"), ("Review", "File"), ("View", "Compare"))
 
 
 class ShortcutSheet(QDialog):
@@ -21,12 +21,12 @@ class ShortcutSheet(QDialog):
         columns = (column(_grid({title: sections[title] for title in titles}), None) for titles in _COLUMNS)
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.close)
-        self.setLayout(column(row(*columns, spacing=36), close, margin=20))
+        self.setLayout(column(row(*columns, spacing=22), close, margin=20))
 
 
 def _grid(sections: Mapping[str, Mapping[str, str]]) -> QGridLayout:
     grid = QGridLayout()
-    grid.setHorizontalSpacing(14)
+    grid.setHorizontalSpacing(10)
     grid.setVerticalSpacing(4)
     for title, keys in sections.items():
         grid.addWidget(label(title, scale=1.1, bold=True), grid.rowCount(), 0)

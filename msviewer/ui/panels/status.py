@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
-from msviewer.ui.state.captions import readout
+from msviewer.ui.state.picture import pointer_readout
 from msviewer.ui.state.session import Session
 from msviewer.ui.widgets import label, refresh_on
 
@@ -36,6 +36,8 @@ class Status(QStatusBar):
             session.opener.changed,
             session.library.changed,
             session.analyst.changed,
+            session.follow_up.changed,
+            session.opinions.changed,
         )
         refresh_on(
             self,
@@ -43,13 +45,11 @@ class Status(QStatusBar):
             session.pointer.changed,
             session.viewport.changed,
             session.layers.overlay.changed,
+            session.follow_up.prior_phase.changed,
         )
 
     def _show_readout(self) -> None:
-        session = self._session
-        shown = session.viewport.shown
-        point = session.pointer.value or (shown.pose.crosshair if shown else None)
-        self.readout.setText(readout(shown, point, session.layers.overlay.visible) if shown and point else "")
+        self.readout.setText(pointer_readout(self._session))
 
     def _show_progress(self) -> None:
         progress, paused = self._session.progress, self._session.analyst.paused

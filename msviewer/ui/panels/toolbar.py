@@ -12,10 +12,12 @@ from msviewer.ui.state.session import Session
 from msviewer.ui.widgets import Choice, column, holding, label, refresh_on, row
 
 _BUTTON_WORDS = {
-    "median": "Median",
-    "side_by_side": "Side by side",
-    "outlines": "Outlines",
-    "anatomy": "Anatomy",
+    "add": "Add",
+    "brush": "Brush",
+    "erase": "Erase",
+    "planes": "3 planes",
+    "compare": "Compare",
+    "report": "Report",
 }
 
 
@@ -27,18 +29,18 @@ class Toolbar(QToolBar):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         modes = {"Original": "original", "CLAHE": "clahe", "Gamma": "gamma"}
         self.mode = Choice("View", modes, lambda mode: session.enhance(mode=mode))
-        overlays = {"None": None} | {title: name for name, title in OVERLAY_TITLES.items()}
-        self.overlay = Choice("Overlay", overlays, lambda feature: session.overlay(feature=feature))
-        self._add("open_files", "open_folder", "", "window", "rectangle", "ellipse", "reset", "")
-        self.addWidget(holding(row(label("View", "quiet"), self.mode)))
-        self._add("median", "side_by_side", "")
-        self.addWidget(holding(row(label("Overlay", "quiet"), self.overlay)))
-        self._add("", "outlines", "anatomy")
+        overlays = {"No overlay": None} | {title: name for name, title in OVERLAY_TITLES.items()}
+        self.overlay = Choice("Overlay", overlays, lambda feature: session.overlay(feature=feature), 8)
+        self.overlay.view().setMinimumWidth(self.overlay.view().sizeHintForColumn(0) + 24)
+        self._add("open_files", "open_folder", "", "window", "ruler", "rectangle", "ellipse", "reset", "")
+        self.addWidget(holding(row(self.mode, self.overlay, spacing=4)))
+        self._add("outlines", "anatomy", "", "planes", "sequences", "", "add", "brush", "erase", "undo")
         spacer = QWidget()
         spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(spacer)
-        self._add("private", "shortcuts")
-        refresh_on(self, self._refresh, session.display.changed)
+        self._add("private", "", "compare", "report")
+        self.widgetForAction(actions["report"]).setObjectName("primary")
+        refresh_on(self, self._refresh, session.display.changed, session.layout.changed)
 
     def _add(self, *names: str) -> None:
         """An empty name is a separator."""
@@ -63,6 +65,8 @@ class Toolbar(QToolBar):
         display = self._session.display.value
         self.mode.show_value(display.enhancement.mode)
         self.overlay.show_value(display.overlay.feature)
+        for choice in (self.mode, self.overlay):
+            choice.setEnabled(self._session.layout.value != "compare")
 
 
 class Slider(QWidget):
@@ -127,7 +131,7 @@ class Adjustments(QWidget):
         )
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # never widens the window
         self.setLayout(column(self._view_row, self._overlay_row, margin=6, spacing=4))
-        refresh_on(self, self._refresh, session.display.changed)
+        refresh_on(self, self._refresh, session.display.changed, session.layout.changed)
 
     def _refresh(self) -> None:
         display = self._session.display.value
@@ -146,4 +150,5 @@ class Adjustments(QWidget):
         self.direction.setVisible(wavelet)
         self._view_row.setVisible(enhanced)
         self._overlay_row.setVisible(overlay.feature is not None)
-        self.setVisible(enhanced or overlay.feature is not None)
+        comparing = self._session.layout.value == "compare"  # two visits are only ever shown as they are
+        self.setVisible((enhanced or overlay.feature is not None) and not comparing)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from msviewer.lesions.findings import Sequence
 from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, Judgement
 from msviewer.ui import theme
+from msviewer.ui.panels.opinions import OpinionLines
 from msviewer.ui.state.analysis import MODEL_TITLES
 from msviewer.ui.state.session import Session
 from msviewer.ui.state.votes import VOTER_TITLES, dissenter, percent, sees_lesion, verdict_words
@@ -107,7 +108,7 @@ class VotesPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, analyst = session, session.analyst
-        self.model = Choice("Model", {title: name for name, title in MODEL_TITLES.items()}, analyst.use_model)
+        self.model = Choice("Model", {}, analyst.use_model, 7)
         self.model.setToolTip(
             "Lesion judges each suspicious region.\nTexture judges whole slices, and is far less accurate."
         )
@@ -118,14 +119,20 @@ class VotesPanel(QWidget):
         self.title, self.status = label(scale=1.1, bold=True), label()
         self.votes = VoteCards()
         choices = row(label("Model", "quiet"), self.model, None, label("Sequence", "quiet"), self.sequence)
-        self.setLayout(column(choices, row(self.title, None, self.status), self.votes, margin=10, spacing=9))
-        refresh_on(self, self._refresh, analyst.changed, session.viewport.slice_changed)
+        self.opinions = OpinionLines(session)
+        layout = column(choices, row(self.title, None, self.status), self.votes, self.opinions)
+        layout.setContentsMargins(10, 8, 10, 2)
+        self.setLayout(layout)
+        refresh_on(
+            self, self._refresh, analyst.changed, session.viewport.slice_changed, session.opinions.listed
+        )
 
     def _refresh(self) -> None:
         analyst = self._session.analyst
         analysis, judgement = analyst.analysis, analyst.judgement
         reading = analysis.reading if analysis else None
-        self.model.show_value(analyst.model_name)
+        models = {title: name for name, title in MODEL_TITLES.items()} | self._session.opinions.finders
+        self.model.offer(list(models.items()), analyst.model_name)
         self.sequence.show_value(analysis.sequence if analysis else None)
         detected = reading and analysis and analysis.sequence is None
         self.sequence.setItemText(

@@ -27,6 +27,7 @@ class Welcome(QWidget):
             label(
                 "A DICOM file, folder or zip, a NIfTI file, or slices as PNG, JPEG, TIFF or BMP", "quiet", 1.1
             ),
+            label("Drop the prior study with it to see what has changed.", "quiet", 1.1),
             label("Lesions are found on FLAIR and T2. Nothing leaves this computer.", "quiet", 1.1),
         )
         for line in lines:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from msviewer.lesions.findings import Findings, Sequence
 from msviewer.methods.folder import ModelError
@@ -18,6 +19,10 @@ from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.viewport import Viewport
 from msviewer.ui.state.votes import Summary, summarise
 from msviewer.ui.state.worker import Latest, Worker
+
+if TYPE_CHECKING:
+    from msviewer.review.basis import Basis
+    from msviewer.review.changes import Compared
 
 MODEL_TITLES = {"lesion": "Lesion", "texture": "Texture"}
 
@@ -36,6 +41,8 @@ class Analysis:
     reading: Reading | None = None
     judgements: dict[int, Judgement] = field(default_factory=dict)
     failed: bool = False
+    basis: "Basis | None" = None
+    comparisons: dict[object, "Compared"] = field(default_factory=dict)  # with a prior, by which it is
 
     @property
     def complete(self) -> bool:
@@ -64,7 +71,8 @@ class Analyst:
         self._library, self._viewport, self._load = library, viewport, cache(load)
         self._in_view, self._waiting = Latest(worker, RANK_IN_VIEW), Latest(worker, RANK_BACKGROUND)
         self._notices = notices
-        self._begun = self.paused = False
+        self.beginning = Event()
+        self.begun = self.paused = False
         library.current_changed.connect(self.resume)
 
     @property
@@ -94,8 +102,9 @@ class Analyst:
 
     def begin(self) -> None:
         """The first image is on screen, so importing torch no longer keeps the reader from it."""
-        if not self._begun:
-            self._begun = True
+        if not self.begun:
+            self.begun = True
+            self.beginning.emit()
             self._advance()
 
     def use_model(self, name: str) -> None:
@@ -138,7 +147,7 @@ class Analyst:
 
     def _advance(self) -> None:
         analysis = self.analysis
-        if self._begun and not self.paused and not self._in_view.job:
+        if self.begun and not self.paused and not self._in_view.job:
             if analysis is None or analysis.complete:
                 self._judge_next_in_list()
             elif analysis.reading is None:
@@ -151,13 +160,17 @@ class Analyst:
                 self._in_view.submit(work, partial(self._take_judgements, analysis), self._fail)
         self.changed.emit()
 
-    def _read(self, analysis: Analysis, progress: Progress) -> tuple[Model, Reading]:
+    def _read(self, analysis: Analysis, progress: Progress) -> tuple[Model, Reading, "Basis"]:
         model = self._load(analysis.model_name)
-        progress(0.01)
-        return model, model.read(analysis.stack, analysis.sequence, lambda share: progress(max(share, 0.01)))
+        from msviewer.review.basis import Basis
 
-    def _take_reading(self, analysis: Analysis, answer: tuple[Model, Reading]) -> None:
-        analysis.model, analysis.reading = answer
+        progress(0.01)
+        reading = model.read(analysis.stack, analysis.sequence, lambda share: progress(max(share, 0.01)))
+        version = str(model.card.get("version", "unknown"))
+        return model, reading, Basis.of(analysis.stack, reading.findings, version, reading.reason)
+
+    def _take_reading(self, analysis: Analysis, answer: tuple[Model, Reading, "Basis"]) -> None:
+        analysis.model, analysis.reading, analysis.basis = answer
         self.reading_changed.emit()
         self._advance()
 

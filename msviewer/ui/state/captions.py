@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from msviewer import bundled
 from msviewer.scans.scan import ScanDetails
 from msviewer.ui.state.layers import Layer
@@ -29,6 +31,16 @@ def folder_name(entry: Entry) -> str:
     return Path(entry.series.source).absolute().parent.name
 
 
+def visit_title(entry: Entry, private: bool) -> str:
+    """Enough to tell two visits apart: the date, or failing that the folder."""
+    if private:
+        return f"Scan {entry.number}"
+    details = entry.series.details
+    if details.study_uid:
+        return " · ".join(filter(None, (details.study_date, person(details), entry.series.name)))
+    return f"{folder_name(entry)}/{entry.series.name}"
+
+
 def person(details: ScanDetails) -> str:
     return " ".join(details.patient_name.replace("^", " ").split())
 
@@ -54,12 +66,12 @@ def slice_lines(scan: OpenScan, shown: Shown) -> list[str]:
     return lines
 
 
-def readout(shown: Shown, point: Point, overlay: Layer | None) -> str:
+def readout(shown: Shown, point: Point, pixels: np.ndarray, overlay: Layer | None) -> str:
     """The stored value, never the enhanced one, and the position of the pixel under a point."""
     pixel = shown.pixel_at(point)
     if pixel is None:
         return ""
-    parts = [f"Value {number(shown.stack.pixels[pixel])}"]
+    parts = [f"Value {number(pixels[pixel[1:]])}"]
     if position := shown.stack.position_mm(*pixel):
         parts.append("  ".join(_along(axis, mm) for axis, mm in enumerate(position)) + " mm")
     parts.append(f"column {pixel[2] + 1}, row {pixel[1] + 1}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,15 @@ from msviewer.imaging.enhance import Enhancement
 
 WAVELET = "wavelet"
 OVERLAY_TITLES = {**{name: f"GLCM {name}" for name in FEATURE_NAMES}, WAVELET: "Wavelet energy"}
+
+Layout = Literal["single", "planes", "sequences", "compare"]
+
+
+class Pane(NamedTuple):
+    """What one view shows. `place` tells the two other planes, or the other sequences, apart."""
+
+    kind: Literal["main", "original", "plane", "sequence", "prior", "subtraction"]
+    place: int = 0
 
 
 @dataclass(frozen=True)

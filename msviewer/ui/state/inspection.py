@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 
 from msviewer.features.glcm import LEVEL_COUNT, cooccurrence, glcm_features, quantise
-from msviewer.lesions.findings import Lesion
 from msviewer.methods.explanation import Explanation
 from msviewer.methods.reading import Judgement
 from msviewer.ui.state.analysis import RANK_ASKED_FOR, Analyst
@@ -15,6 +14,7 @@ from msviewer.ui.state.events import Event
 from msviewer.ui.state.viewport import Point, Shown, Viewport
 from msviewer.ui.state.votes import is_flagged
 from msviewer.ui.state.worker import Latest, Workers
+from msviewer.ui.state.worklist import Worklist
 
 Shape = Literal["rectangle", "ellipse"]
 _FEWEST_PIXELS = 4
@@ -84,37 +84,21 @@ class Subject:
 
 
 class Inspection:
-    def __init__(self, workers: Workers, viewport: Viewport, analyst: Analyst) -> None:
-        self.lesion: Lesion | None = None
+    def __init__(self, workers: Workers, viewport: Viewport, analyst: Analyst, worklist: Worklist) -> None:
         self.region: DrawnRegion | None = None
         self.subject: Subject | None = None
         self.explanation: Explanation | None = None
         self.explaining = False  # explanations are only worked out while they are on show
         self.changed = Event()
         self.region_drawn = Event()
-        self._viewport, self._analyst = viewport, analyst
+        self._viewport, self._analyst, self._worklist = viewport, analyst, worklist
         self._stack = None if viewport.shown is None else viewport.shown.stack
         self._judging = Latest(workers.analysis, RANK_ASKED_FOR)
         self._explainer = Latest(workers.analysis, RANK_ASKED_FOR)
         analyst.reading_changed.connect(self._follow_reading)
         analyst.changed.connect(self._update_subject)
+        worklist.changed.connect(self._update_subject)
         viewport.slice_changed.connect(self._update_subject)
-
-    def choose(self, lesion: Lesion | None, reveal: bool = True) -> None:
-        self.lesion = lesion
-        if lesion and reveal:
-            self._viewport.reveal(lesion.focus[0], lesion.focus[1:])
-        self._announce()
-
-    def choose_at(self, point: Point, among: tuple[Lesion, ...], reach: int) -> None:
-        """Choose the lesion nearest to a point of the slice, within `reach` pixels; or none."""
-        shown, findings = self._viewport.shown, self._analyst.findings
-        if shown and findings:
-            labels, by_id = findings.labels[shown.pose.index], {lesion.id: lesion for lesion in among}
-            places = np.argwhere(np.isin(labels, list(by_id)))
-            distances = np.linalg.norm(places - point, axis=1)
-            near = len(places) > 0 and distances.min() <= reach
-            self.choose(by_id[int(labels[tuple(places[distances.argmin()])])] if near else None, reveal=False)
 
     def go_to_flagged(self, step: int) -> None:
         """To the next slice, upwards or downwards and round the end, on which any voter sees a lesion."""
@@ -140,13 +124,14 @@ class Inspection:
         if np.count_nonzero(mask) < _FEWEST_PIXELS:
             self.draw(None)
             return
-        self.lesion, self.region = None, DrawnRegion(outline, Measurement.of(shown, outline.index, mask))
+        self._worklist.choose(None)
+        self.region = DrawnRegion(outline, Measurement.of(shown, outline.index, mask))
         self._judge_region()
         self.region_drawn.emit()
         self._announce()
 
     def clear(self) -> None:
-        self.lesion = None
+        self._worklist.choose(None)
         self.draw(None)
 
     def explain(self, wanted: bool) -> None:
@@ -158,7 +143,7 @@ class Inspection:
         stack = analysis.stack if analysis else None
         self._judging.cancel()
         self._explainer.cancel()
-        self.lesion = self.subject = self.explanation = None
+        self.subject = self.explanation = None
         self.region = replace(self.region, judgement=None) if self.region and stack is self._stack else None
         self._stack = stack
         self._judge_region()
@@ -190,10 +175,14 @@ class Inspection:
         self.changed.emit()
 
     def _find_subject(self) -> Subject | None:
-        index, findings, judgement = self._viewport.index, self._analyst.findings, self._analyst.judgement
-        if self.lesion and findings and (findings.labels[index] == self.lesion.id).any():
-            kind = "Lesion" if self.lesion in findings.lesions else "Doubtful proposal"
-            subject = Subject(f"{kind} {self.lesion.id}", self.lesion.features)
+        shown, index, judgement = self._viewport.shown, self._viewport.index, self._analyst.judgement
+        item, row = self._worklist.chosen_item, self._worklist.chosen
+        labels = self._worklist.labels(shown.stack, index) if shown and item else None
+        if item and row and labels is not None and (labels == row.number).any():
+            # A stored lesion may have the features of another model than the one that would explain them.
+            basis = self._analyst.analysis.basis if self._analyst.analysis else None
+            own = basis and any(each.proposal == item.mark.proposal for each in basis.proposals)
+            subject = Subject(row.title, item.lesion.features if own else {})
         elif self.region and self.region.outline.index == index and self.region.judgement:
             subject = Subject("The drawn region", self.region.judgement.features)
         elif judgement:

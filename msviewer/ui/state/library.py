@@ -21,6 +21,7 @@ from msviewer.ui.state.windowing import Presets
 from msviewer.ui.state.worker import Latest, Worker
 
 if TYPE_CHECKING:
+    from msviewer.review.editor import Editor
     from msviewer.ui.state.analysis import Analysis
 
 MOST_SCANS_IN_MEMORY = 6
@@ -37,6 +38,7 @@ class Entry:
     pose: Pose | None = None
     sequence: Sequence | None = None
     summary: Summary | None = None
+    corrected: Summary | None = None  # stands above the models' summary, once the reader has edited
 
     @property
     def is_lone_slice(self) -> bool:
@@ -52,6 +54,7 @@ class OpenScan:
     presets: Presets
     frame: int
     analyses: dict[str, "Analysis"] = field(default_factory=dict)
+    editor: "Editor | None" = None
 
     @property
     def frame_count(self) -> int:

@@ -25,9 +25,17 @@ class Notice:
 
 
 class Notices:
+    """`items` stay until they are dismissed. A hint is shown for a moment, and holds nothing of a patient."""
+
     def __init__(self) -> None:
         self.items: list[Notice] = []
         self.changed = Event()
+        self.last_hint = ""
+        self.hinted = Event()
+
+    def hint(self, text: str) -> None:
+        self.last_hint = text
+        self.hinted.emit()
 
     def add(self, text: str, anonymous: str | None = None) -> None:
         if (notice := Notice(text, anonymous or text)) not in self.items:

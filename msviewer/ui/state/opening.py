@@ -8,6 +8,7 @@ from msviewer.methods import series_choice
 from msviewer.scans import Listing, ScanError, Series, list_series
 from msviewer.ui.state.analysis import RANK_ASKED_FOR, Analyst
 from msviewer.ui.state.events import Event
+from msviewer.ui.state.follow_up import FollowUp
 from msviewer.ui.state.library import Entry, Library, belong_together
 from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.recent import RecentList
@@ -19,13 +20,19 @@ class Opener:
     """`outcome` says what the last drop held."""
 
     def __init__(
-        self, workers: Workers, library: Library, analyst: Analyst, notices: Notices, recent: RecentList
+        self,
+        workers: Workers,
+        library: Library,
+        analyst: Analyst,
+        follow_up: FollowUp,
+        notices: Notices,
+        recent: RecentList,
     ) -> None:
         self.jobs: list[Job] = []
         self.outcome = ""
         self.changed = Event()
         self._worker, self._library, self._analyst = workers.listing, library, analyst
-        self._notices, self._recent = notices, recent
+        self._follow_up, self._notices, self._recent = follow_up, notices, recent
         self.picking = Latest(workers.analysis, RANK_ASKED_FOR)
         self._guess: Entry | None = None
         self._rivals: list[Entry] = []
@@ -54,7 +61,8 @@ class Opener:
         self._recent.add(paths)
         entries = self._library.add(listing.series)
         best = series_choice.best_series(listing.series)
-        guess = self._guess = next(entry for entry in entries if entry.series is best)
+        current = self._follow_up.notice_drop(entries)
+        guess = self._guess = current or next(entry for entry in entries if entry.series is best)
         self._rivals = [each for each in entries if belong_together(each, guess) and not each.is_lone_slice]
         self._library.show(guess, otherwise=entries)
 

@@ -1,70 +1,138 @@
 """Everything that one view draws, taken at one moment, so that its parts cannot be of different scans."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from msviewer.lesions.findings import Findings
 from msviewer.ui.state import captions
+from msviewer.ui.state.correcting import Stroke
+from msviewer.ui.state.display import Pane
 from msviewer.ui.state.inspection import Outline
 from msviewer.ui.state.layers import Layer
+from msviewer.ui.state.library import Entry, OpenScan
+from msviewer.ui.state.ruler import Length
 from msviewer.ui.state.session import Session
 from msviewer.ui.state.viewport import Shown
+from msviewer.ui.state.windowing import Window
 
-Role = Literal["original", "enhanced"]
+
+@dataclass(frozen=True)
+class Image:
+    """A pane's (row, column) values on the slice of its viewport, and whose they are.
+
+    `banner` says which visit it is, in a comparison.
+    """
+
+    entry: Entry
+    pixels: np.ndarray
+    window: Window
+    inverted: bool
+    treatment: str = ""
+    banner: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """`corners` holds lines of text: top left, top right, bottom left, bottom right."""
+    """Attributes:
+    corners: lines of text: top left, top right, bottom left, bottom right.
+    labels, looks: the (row, column) numbers of what is outlined, and how each is drawn.
+    """
 
     shown: Shown
-    pixels: np.ndarray
+    image: Image
     corners: tuple[list[str], ...]
     bare: bool
     overlay: Layer | None = None
     opacity: float = 0.0
     anatomy: np.ndarray | None = None
-    findings: Findings | None = None
-    outlined: frozenset[int] = frozenset()
+    labels: np.ndarray | None = None
+    looks: Mapping[int, str] = field(default_factory=dict)
     chosen: int | None = None
     region: Outline | None = None
     spot: tuple[int, int] | None = None
+    lengths: tuple[Length, ...] = ()
+    stroke: Stroke | None = None
 
 
-def take_picture(session: Session, role: Role) -> Picture | None:
-    """The original view shows neither enhancement nor texture overlay."""
-    shown, scan, display = session.viewport.shown, session.library.current, session.display.value
-    if shown is None or scan is None:
+def take_picture(session: Session, pane: Pane) -> Picture | None:
+    """Only the main view shows enhancement and texture overlay, and not while it is compared."""
+    shown, scan, display = session.viewport_of(pane).shown, session.library.current, session.display.value
+    if shown is None or scan is None or (image := _image(session, pane, scan, shown)) is None:
         return None
-    index, window, private = shown.pose.index, shown.pose.window, session.private.value
-    pixels, treatment = shown.stack.pixels[index], "Original" if display.side_by_side else ""
-    if role == "enhanced" and session.layers.enhanced.wanted:
+    comparing, index, private = session.layout.value == "compare", shown.pose.index, session.private.value
+    if pane.kind == "main" and session.layers.enhanced.wanted and not comparing:
         layer = session.layers.enhanced.visible
-        pixels, treatment = (layer.values, layer.title) if layer else (pixels, "Original, enhancing…")
-    levels = f"W {captions.number(window.width)}  L {captions.number(window.level)}"
+        pixels, treatment = (layer.values, layer.title) if layer else (image.pixels, "Original, enhancing…")
+        image = replace(image, pixels=pixels, treatment=treatment)
+    levels = f"W {captions.number(image.window.width)}  L {captions.number(image.window.level)}"
     corners = (
-        captions.patient_lines(scan.entry, private),
-        [line for line in (captions.scan_title(scan.entry, private), treatment) if line],
+        captions.patient_lines(image.entry, private),
+        [line for line in (captions.scan_title(image.entry, private), image.treatment) if line],
         captions.slice_lines(scan, shown),
         [f"Zoom {shown.pose.zoom:.1f}\N{MULTIPLICATION SIGN}"] * (shown.pose.zoom != 1) + [levels],
     )
     if display.bare:
-        return Picture(shown, pixels, corners, bare=True)
-    findings, inspection = session.analyst.findings, session.inspection
-    region = inspection.region.outline if inspection.region else None
+        return Picture(shown, image, corners, bare=True)
+    findings, inspection, worklist = session.analyst.findings, session.inspection, session.worklist
+    stack, stroke = shown.stack, session.corrector.stroke.value
+    read = stack is scan.stack  # the plane that votes and regions belong to
+    region = inspection.region.outline if inspection.region and read else None
+    anatomy = None
+    if findings and display.anatomy:
+        anatomy = stack.from_scan_grid(scan.stack.to_scan_grid(findings.anatomy))[index]
     return Picture(
         shown,
-        pixels,
+        image,
         corners,
         bare=False,
-        overlay=session.layers.overlay.visible if role == "enhanced" else None,
+        overlay=session.layers.overlay.visible if pane.kind == "main" and not comparing else None,
         opacity=display.opacity,
-        anatomy=findings.anatomy[index] if findings and display.anatomy else None,
-        findings=findings,
-        outlined=frozenset(lesion.id for lesion in session.outlined_lesions),
-        chosen=inspection.lesion.id if inspection.lesion else None,
+        anatomy=anatomy,
+        labels=worklist.labels(stack, index),
+        looks=worklist.outlined,
+        chosen=worklist.chosen.number if worklist.chosen else None,
         region=region if region and region.index == index else None,
-        spot=inspection.subject.spot if inspection.subject else None,
+        spot=inspection.subject.spot if inspection.subject and read else None,
+        lengths=tuple(each for each in session.lengths.value if (each.stack, each.index) == (stack, index)),
+        stroke=stroke if stroke and (stroke.stack, stroke.index) == (stack, index) else None,
     )
+
+
+def pointer_readout(session: Session) -> str:
+    """Of the view under the pointer; without one, of the crosshair in the main view."""
+    main, scan = session.viewport.shown, session.library.current
+    pane, point = session.pointer.value or (Pane("main"), main.pose.crosshair if main else None)
+    shown = session.viewport_of(pane).shown
+    if not (point and shown and scan and (image := _image(session, pane, scan, shown))):
+        return ""
+    overlay = session.layers.overlay.visible if pane.kind in ("main", "original") else None
+    return captions.readout(shown, point, image.pixels, overlay)
+
+
+def _image(session: Session, pane: Pane, scan: OpenScan, shown: Shown) -> Image | None:
+    pose, follow_up = shown.pose, session.follow_up
+    own = Image(scan.entry, shown.stack.pixels[pose.index], pose.window, pose.inverted)
+    if pane.kind == "sequence":
+        if (other := session.sequences.companions[pane.place]) is None:
+            return None
+        inverted = other.stack.scan.inverted != (pose.inverted != shown.stack.scan.inverted)
+        treatment = "Resliced" if other.resliced else ""
+        return Image(other.entry, other.on_slice(pose.index), other.window, inverted, treatment)
+    if session.layout.value != "compare":
+        if pane.kind in ("prior", "subtraction"):
+            return None
+        return replace(own, treatment="Original") if session.shows_original else own
+    compared = follow_up.compared
+    flickered = follow_up.mode.value == "flicker" and follow_up.prior_phase.value and compared is not None
+    if pane.kind not in ("prior", "subtraction") and not flickered:
+        return replace(own, banner="Current")
+    if compared is None or follow_up.prior is None:
+        return None
+    if pane.kind == "subtraction":
+        difference, reach = compared.comparison.subtraction[pose.index], session.subtraction_reach.value
+        return Image(
+            scan.entry, difference * 100, Window(-reach, reach), False, "Brighter is white", "Subtraction"
+        )
+    aligned = compared.comparison.aligned_prior[pose.index]
+    return replace(own, entry=follow_up.prior, pixels=aligned, treatment="Aligned, matched", banner="Prior")

@@ -10,6 +10,16 @@ _FORMAT_VERSION = 1
 _LENGTH = 10
 
 
+def write_privately(file: Path, values: object) -> None:
+    """As JSON, whole or not at all."""
+    with suppress(OSError):  # a read-only home must not keep a scan from opening
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # A temporary file is created for its owner alone, and keeps that mode when it is renamed.
+        with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
+            json.dump(values, draft)
+        Path(draft.name).replace(file)
+
+
 class RecentList:
     """Each item is the paths that were opened together, newest first. Every window shares the file."""
 
@@ -26,12 +36,7 @@ class RecentList:
     def add(self, paths: Sequence[str]) -> None:
         newest = [str(Path(path).absolute()) for path in paths]
         items = [newest, *(item for item in self.items() if item != newest)][:_LENGTH]
-        with suppress(OSError):  # a read-only home must not keep a scan from opening
-            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # A temporary file is created for its owner alone, and keeps that mode when it is renamed.
-            with tempfile.NamedTemporaryFile("w", dir=self._file.parent, delete=False) as draft:
-                json.dump({"format_version": _FORMAT_VERSION, "items": items}, draft)
-            Path(draft.name).replace(self._file)
+        write_privately(self._file, {"format_version": _FORMAT_VERSION, "items": items})
 
     def clear(self) -> None:
         self._file.unlink(missing_ok=True)

@@ -148,7 +148,11 @@ class Viewport:
         """Back to the first window, zoom and position, on the same slice."""
         if self.shown:
             first = Pose.first(self.shown.stack, self.shown.presets)
-            self.show(replace(self.shown, pose=replace(first, index=self.index)))
+            self.show(
+                replace(
+                    self.shown, pose=replace(first, index=self.index, crosshair=self.shown.pose.crosshair)
+                )
+            )
 
 
 def edge_letters(stack: SliceStack) -> tuple[str, str, str, str] | None:

@@ -127,9 +127,11 @@ class Workers:
     """A thread for each kind of waiting, so that an image never queues behind an analysis."""
 
     def __init__(self, deliver: Deliver) -> None:
-        names = ("listing", "loading", "thumbnails", "display", "analysis")
+        names: tuple[str, ...] = ("listing", "loading", "thumbnails", "display", "analysis")
+        names += ("comparing", "opinions", "download", "export")
         self._all = [Worker(name, deliver) for name in names]
-        self.listing, self.loading, self.thumbnails, self.display, self.analysis = self._all
+        self.listing, self.loading, self.thumbnails, self.display, self.analysis = self._all[:5]
+        self.comparing, self.opinions, self.download, self.export = self._all[5:]
 
     @property
     def idle(self) -> bool:

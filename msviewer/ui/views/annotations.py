@@ -11,6 +11,7 @@ from msviewer.ui.state.viewport import Projection, edge_letters
 from msviewer.ui.views import colours
 
 _MARGIN = 8
+_SMALL_VIEW = 420
 _PLATE = QColor(0, 0, 0, 150)
 _SCALE_LENGTHS_MM = (100, 50, 20, 10, 5, 2, 1, 0.5, 0.2, 0.1)
 _ALIGN = Qt.AlignmentFlag
@@ -24,7 +25,10 @@ _EDGES = (
 )
 
 
-def annotate(painter: QPainter, view: QRectF, picture: Picture, projection: Projection) -> None:
+def annotate(
+    painter: QPainter, view: QRectF, picture: Picture, projection: Projection, sparing: bool
+) -> None:
+    """`sparing` leaves out of a small view what the main one beside it says."""
     area = view.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
     stack = picture.shown.stack
     painter.setFont(theme.font(1.15, bold=True))
@@ -33,9 +37,22 @@ def annotate(painter: QPainter, view: QRectF, picture: Picture, projection: Proj
     painter.setFont(theme.font())
     metrics, room = painter.fontMetrics(), int(area.width() / 2) - 20
     for lines, corner in zip(picture.corners, _CORNERS, strict=True):
+        if sparing and view.width() < _SMALL_VIEW and corner != _BOTTOM | _LEFT:
+            continue
         fitted = (metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, room) for line in lines)
         write(painter, area, corner, "\n".join(fitted))
     line = metrics.height()
+    if banner := picture.image.banner:
+        painter.setFont(theme.font(1.15, bold=True))
+        colour = theme.WARNING if banner == "Prior" else theme.ACCENT
+        write(
+            painter,
+            area.adjusted(0, (len(picture.corners[0]) + 0.3) * line, 0, 0),
+            _TOP | _LEFT,
+            banner,
+            colour,
+        )
+        painter.setFont(theme.font())
     if picture.shown.pose.index in stack.filled_slices:
         below_corners = area.adjusted(0, 4 * line, 0, 0)
         write(

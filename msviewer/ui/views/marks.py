@@ -5,11 +5,20 @@ from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
-from msviewer.lesions.findings import Findings
 from msviewer.ui import theme
 from msviewer.ui.state.picture import Picture
-from msviewer.ui.state.viewport import Projection
+from msviewer.ui.state.ruler import Length
+from msviewer.ui.state.viewport import Point, Projection
 from msviewer.ui.views.annotations import write
+
+_CROSSHAIR = "#a06cb2f0"
+_LOOKS = {
+    "proposed": (theme.FINDING, Qt.PenStyle.SolidLine, ""),
+    "shrunk": (theme.SHRUNK, Qt.PenStyle.SolidLine, ""),
+    "doubtful": (theme.DOUBTFUL, Qt.PenStyle.DashLine, "?"),
+    "accepted": (theme.ACCEPTED, Qt.PenStyle.SolidLine, " \N{CHECK MARK}"),
+    "rejected": (theme.REJECTED, Qt.PenStyle.DotLine, " \N{BALLOT X}"),
+}
 
 
 def lesion_paths(labels: np.ndarray) -> dict[int, QPainterPath]:
@@ -32,15 +41,13 @@ def lesion_paths(labels: np.ndarray) -> dict[int, QPainterPath]:
 
 
 class Marks:
-    """Keeps the outlines of the slices that it has drawn, for as long as the findings are the same."""
+    """Keeps the outlines that it drew last, as a drag redraws them many times."""
 
     def __init__(self) -> None:
-        self._findings: Findings | None = None
-        self._paths: dict[int, dict[int, QPainterPath]] = {}
+        self._labels: np.ndarray | None = None
+        self._paths: dict[int, QPainterPath] = {}
 
     def draw(self, painter: QPainter, view: QRectF, picture: Picture, projection: Projection) -> None:
-        if picture.findings is not self._findings:
-            self._findings, self._paths = picture.findings, {}
         if picture.bare:
             return
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -53,36 +60,63 @@ class Marks:
         if picture.spot:
             _cross(painter, QPointF(*projection.to_screen(picture.spot)), theme.TEXT, 14, 22)
         if crosshair := picture.shown.pose.crosshair:
-            _cross(
-                painter,
-                QPointF(*projection.to_screen(crosshair)),
-                theme.ACCENT,
-                7,
-                view.width() + view.height(),
-            )
+            reach = view.width() + view.height()
+            _cross(painter, QPointF(*projection.to_screen(crosshair)), _CROSSHAIR, 14, reach)
+        for length in picture.lengths:
+            _draw_length(painter, length, projection)
 
     def _draw_lesions(self, painter: QPainter, picture: Picture, projection: Projection) -> None:
-        findings, index = picture.findings, picture.shown.pose.index
-        if findings is None or not picture.outlined:
+        if picture.labels is None or not picture.looks:
             return
-        if index not in self._paths:
-            self._paths[index] = lesion_paths(findings.labels[index])
+        if picture.labels is not self._labels:
+            self._labels, self._paths = picture.labels, lesion_paths(picture.labels)
         to_screen = QTransform(projection.across, 0, 0, projection.down, projection.left, projection.top)
-        doubtful = {lesion.id for lesion in findings.doubtful}
         painter.setFont(theme.font(1.0, bold=True))
-        for number, path in self._paths[index].items():
-            if number not in picture.outlined:
+        for number, path in self._paths.items():
+            if number not in picture.looks:
                 continue
             chosen, on_screen = number == picture.chosen, to_screen.map(path)
-            colour = (
-                theme.CHOSEN_FINDING if chosen else theme.DOUBTFUL if number in doubtful else theme.FINDING
-            )
-            style = Qt.PenStyle.DashLine if number in doubtful else Qt.PenStyle.SolidLine
+            colour, style, sign = _LOOKS[picture.looks[number]]
+            colour = theme.CHOSEN_FINDING if chosen and not sign else colour
+            if picture.image.banner == "Prior":  # it is the current scan's outline, and must hide nothing
+                style = Qt.PenStyle.DotLine
             painter.strokePath(on_screen, QPen(QColor(colour), 1.8 if chosen else 1.2, style))
             if chosen:
                 corner = on_screen.boundingRect().topRight() + QPointF(2, 0)
                 align = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom
-                write(painter, QRectF(corner, corner), align, str(number), colour)
+                write(painter, QRectF(corner, corner), align, f"{number}{sign}", colour)
+
+
+def draw_brush(
+    painter: QPainter, picture: Picture, projection: Projection, pointer: Point | None, width_mm: float
+) -> None:
+    """The stroke so far, and the brush's edge around the pointer."""
+    from msviewer.review.tools import pixel_mm
+
+    width = width_mm * projection.across / pixel_mm(picture.shown.stack)[2]
+    if stroke := picture.stroke:
+        colour = QColor(theme.REJECTED if stroke.erases else theme.ACCEPTED)
+        colour.setAlpha(90)
+        points = [QPointF(*projection.to_screen(point)) for point in stroke.points]
+        painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+        painter.drawPolyline([points[0] + QPointF(0.1, 0), *points])
+    if pointer:
+        painter.setPen(QPen(QColor(theme.TEXT), 1))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(QPointF(*projection.to_screen(pointer)), width / 2, width / 2)
+
+
+def _draw_length(painter: QPainter, length: Length, projection: Projection) -> None:
+    line = QLineF(*(QPointF(*projection.to_screen(end)) for end in (length.start, length.end)))
+    across = line.normalVector()
+    across.setLength(4)
+    tick = QPointF(across.dx(), across.dy())
+    painter.setPen(QPen(QColor(theme.REGION), 1.3))
+    painter.drawLines([line, *(QLineF(end - tick, end + tick) for end in (line.p1(), line.p2()))])
+    painter.setFont(theme.font())
+    beside = max(line.p1(), line.p2(), key=QPointF.x) + QPointF(8, 0)
+    align = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+    write(painter, QRectF(beside, beside), align, length.text, theme.REGION)
 
 
 def _cross(painter: QPainter, centre: QPointF, colour: str, gap: float, reach: float) -> None:

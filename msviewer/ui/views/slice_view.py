@@ -4,18 +4,28 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
-from PySide6.QtWidgets import QGraphicsView
+from PySide6.QtWidgets import QGraphicsView, QSizePolicy
 
-from msviewer.ui.state.picture import Picture, Role, take_picture
-from msviewer.ui.state.session import DEFAULT_TOOL, Session
+from msviewer.ui import theme
+from msviewer.ui.state.display import Pane
+from msviewer.ui.state.picture import Picture, take_picture
+from msviewer.ui.state.session import DEFAULT_TOOL, EDITING_TOOLS, Session
 from msviewer.ui.state.viewport import Point, Projection
 from msviewer.ui.views import colours
-from msviewer.ui.views.annotations import annotate
+from msviewer.ui.views.annotations import annotate, write
 from msviewer.ui.views.gestures import Drag, Notches, start_drag
-from msviewer.ui.views.marks import Marks
+from msviewer.ui.views.marks import Marks, draw_brush
 from msviewer.ui.widgets import refresh_on
 
 _ZOOM_PER_NOTCH = 1.2
+_NAMES = {
+    "main": "Image",
+    "original": "Original image",
+    "plane": "Another plane",
+    "sequence": "Another sequence",
+    "prior": "Prior scan",
+    "subtraction": "Subtraction",
+}
 
 
 class SliceView(pg.GraphicsView):
@@ -24,46 +34,59 @@ class SliceView(pg.GraphicsView):
     painted = Signal()
     double_clicked = Signal()
 
-    def __init__(self, session: Session, role: Role) -> None:
+    def __init__(self, session: Session, pane: Pane) -> None:
         super().__init__(background="black")
         self.picture: Picture | None = None
-        self._session, self._role = session, role
+        self._session, self._pane, self._viewport = session, pane, session.viewport_of(pane)
         self._marks, self._notches = Marks(), Notches()
         self._drag: Drag | None = None
         self._image, self._overlay, self._anatomy = (self._add_image() for _ in range(3))
-        self.setAccessibleName("Image" if role == "enhanced" else "Original image")
+        self.setAccessibleName(_NAMES[pane.kind])
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self.setMinimumSize(160, 160)
+        self.setMinimumSize(120, 120)
+        self.setSizePolicy(
+            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored
+        )  # the stage shares out the room
         self.setAcceptDrops(False)  # drops are the window's
         self.viewport().setAcceptDrops(False)
         self.viewport().setMouseTracking(True)
         refresh_on(self, self._set_cursor, session.tool.changed)
+        refresh_on(self, self._move_brush, session.pointer.changed, session.corrector.brush_mm.changed)
         refresh_on(
             self,
             self.refresh,
-            session.viewport.changed,
+            self._viewport.changed,
             session.display.changed,
             session.private.changed,
             session.layers.enhanced.changed,
             session.layers.overlay.changed,
             session.inspection.changed,
+            session.worklist.changed,
+            session.layout.changed,
+            session.lengths.changed,
+            session.corrector.stroke.changed,
+            session.sequences.changed,
+            session.subtraction_reach.changed,
+            session.follow_up.changed,
+            session.follow_up.mode.changed,
+            session.follow_up.prior_phase.changed,
         )
 
     @property
     def projection(self) -> Projection | None:
-        shown = self._session.viewport.shown
+        shown = self._viewport.shown
         return Projection.of(shown.stack, shown.pose, self.width(), self.height()) if shown else None
 
     def refresh(self) -> None:
-        picture = self.picture = take_picture(self._session, self._role) if self.isVisible() else None
+        picture = self.picture = take_picture(self._session, self._pane) if self.isVisible() else None
         for item in (self._image, self._overlay, self._anatomy):
             item.clear()
         if picture:
-            pose = picture.shown.pose
-            table = colours.inverted_grey() if pose.inverted else None
-            self._show(self._image, picture.pixels, pose.window.span, table)
+            image = picture.image
+            table = colours.inverted_grey() if image.inverted else None
+            self._show(self._image, image.pixels, image.window.span, table)
             if (layer := picture.overlay) and layer.scale:
                 self._show(self._overlay, layer.values, layer.scale.span, colours.viridis())
                 self._overlay.setOpacity(picture.opacity)
@@ -75,6 +98,17 @@ class SliceView(pg.GraphicsView):
     def _set_cursor(self) -> None:
         drawing = self._session.tool.value != DEFAULT_TOOL
         self.viewport().setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
+        self.viewport().update()
+
+    def _move_brush(self) -> None:
+        if self._session.tool.value in ("brush", "erase"):
+            self.viewport().update()
+
+    def _draw_brush(self, painter: QPainter, picture: Picture, projection: Projection) -> None:
+        session, pointer = self._session, self._session.pointer.value
+        if session.tool.value in ("brush", "erase") and session.reviewer.editor:
+            at = pointer[1] if pointer and pointer[0] == self._pane else None
+            draw_brush(painter, picture, projection, at, session.corrector.brush_mm.value)
 
     def _add_image(self) -> pg.ImageItem:
         item = pg.ImageItem(axisOrder="row-major")
@@ -95,8 +129,14 @@ class SliceView(pg.GraphicsView):
             projection = Projection.of(picture.shown.stack, picture.shown.pose, view.width(), view.height())
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._marks.draw(painter, view, picture, projection)
-            annotate(painter, view, picture, projection)
+            self._draw_brush(painter, picture, projection)
+            annotate(painter, view, picture, projection, sparing=self._pane.kind == "plane")
             self.painted.emit()
+        elif self._pane.kind not in ("main", "original"):
+            waiting = (
+                "Aligning the prior scan…" if self._pane.kind in ("prior", "subtraction") else "Loading…"
+            )
+            write(painter, QRectF(self.rect()), Qt.AlignmentFlag.AlignCenter, waiting, theme.QUIET)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -112,7 +152,9 @@ class SliceView(pg.GraphicsView):
     def wheelEvent(self, event: QWheelEvent) -> None:
         turned = event.angleDelta().y()
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self._session.viewport.zoom(_ZOOM_PER_NOTCH ** (turned / 120), self._point(event.position()))
+            self._viewport.zoom(_ZOOM_PER_NOTCH ** (turned / 120), self._point(event.position()))
+        elif self._pane.kind == "plane" and not self._drag:
+            self._viewport.step(-self._notches.add(turned))
         elif not self._drag:
             self._session.library.scroll(-self._notches.add(turned))
         event.accept()
@@ -120,22 +162,23 @@ class SliceView(pg.GraphicsView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
         if event.buttons() == event.button() and (projection := self.projection):
-            self._drag = start_drag(self._session, event.button(), projection, event.position())
+            self._drag = start_drag(self._session, self._pane, event.button(), projection, event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._drag:
+        point = self._point(event.position())
+        if self._drag and not self._drag.stale:
             self._drag.move(event.position())
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._session.viewport.adjust(crosshair=self._point(event.position()))
-        self._session.pointer.set(self._point(event.position()))
+            self._viewport.adjust(crosshair=point)
+        self._session.pointer.set((self._pane, point) if point else None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None
-        if drag:
+        if drag and not drag.stale:
             drag.release()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
+        if event.button() == Qt.MouseButton.LeftButton and self._session.tool.value not in EDITING_TOOLS:
             self.double_clicked.emit()
         else:
             self.mousePressEvent(event)

@@ -1,0 +1,1 @@
+"""What the window asks in a window of its own. None of them stops the work behind it."""

@@ -1,0 +1,95 @@
+"""The list of stored reviews, where the reader can delete them."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTreeWidget, QTreeWidgetItem, QWidget
+
+from msviewer.ui.dialogs.questions import Question
+from msviewer.ui.state.analysis import RANK_ASKED_FOR
+from msviewer.ui.state.session import Session
+from msviewer.ui.state.votes import counted
+from msviewer.ui.state.worker import Latest
+from msviewer.ui.widgets import column, label
+
+if TYPE_CHECKING:
+    from msviewer.review.store import StoredReview
+
+_KEY = Qt.ItemDataRole.UserRole
+
+
+class StoredWork(QDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
+        self._session, self._listing = session, Latest(session.workers.analysis, RANK_ASKED_FOR)
+        self.setWindowTitle("Stored reviews")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.table = QTreeWidget()
+        self.table.setAccessibleName("Stored reviews")
+        self.table.setHeaderLabels(["Last edit", "Series", "Voxels", "Regions", "State"])
+        self.table.setRootIsDecorated(False)
+        self.table.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.message = label("Looking…", "quiet", wrap=True)
+        box = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        box.rejected.connect(self.reject)
+        self.delete = box.addButton("Delete…", QDialogButtonBox.ButtonRole.ActionRole)
+        self.delete.setEnabled(False)
+        self.delete.clicked.connect(self._ask)
+        self.table.itemSelectionChanged.connect(
+            lambda: self.delete.setEnabled(bool(self.table.selectedItems()))
+        )
+        self.finished.connect(lambda: self._listing.cancel())
+        self.setLayout(column(self.table, self.message, box, margin=14, spacing=10))
+        self.resize(640, 380)
+        self._list()
+        self.open()
+
+    def _list(self) -> None:
+        self._listing.submit(lambda _: self._session.reviewer.store.reviews(), self._fill, self._fail)
+
+    def _fill(self, reviews: list["StoredReview"]) -> None:
+        editor = self._session.reviewer.editor
+        self.table.clear()
+        for each in reviews:
+            state = each.problem or ("Reviewed" if each.reviewed else "Edited")
+            cells = [
+                f"{each.saved:%Y-%m-%d %H:%M}",
+                each.series or "\N{EN DASH}",
+                " \N{MULTIPLICATION SIGN} ".join(map(str, each.shape)),
+                str(each.marks),
+                state + ", on screen" * bool(editor and editor.key == each.key),
+            ]
+            QTreeWidgetItem(self.table, cells).setData(0, _KEY, each.key)
+        for place in range(self.table.columnCount() - 1):
+            self.table.resizeColumnToContents(place)
+            self.table.setColumnWidth(place, self.table.columnWidth(place) + 16)
+        self.message.setText(
+            "Your edits come back when their scan is opened. No image, name or path is stored with them."
+            if reviews
+            else "Nothing is stored."
+        )
+
+    def _fail(self, error: Exception) -> None:
+        from msviewer.review.store import StoreError
+
+        if not isinstance(error, StoreError):
+            raise error
+        self.message.setText(str(error))
+
+    def _ask(self) -> None:
+        keys = [item.data(0, _KEY) for item in self.table.selectedItems()]
+        text = "The decisions, outlines and notes are deleted for good. The scans are not touched."
+        Question(
+            self, f"Delete {counted(len(keys), 'review')}?", text, {"Delete": lambda: self._delete(keys)}
+        )
+
+    def _delete(self, keys: list[str]) -> None:
+        from msviewer.review.store import StoreError
+
+        try:
+            for key in keys:
+                self._session.reviewer.delete_stored(key)
+        except StoreError as error:
+            self._fail(error)
+        else:
+            self._list()

@@ -1,0 +1,78 @@
+"""The commands that begin with a dialog."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from msviewer.ui.dialogs.questions import ask_for_labels, ask_for_weights
+from msviewer.ui.dialogs.stored import StoredWork
+
+if TYPE_CHECKING:
+    from msviewer.ui.dialogs.report import ReportDialog
+    from msviewer.ui.window import MainWindow
+
+
+class Errands:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, self._session = window, window.session
+        self._last_folder = ""
+        self.report_dialog: ReportDialog | None = None
+        self._session.reviewer.asks_for_labels.connect(lambda: ask_for_labels(window, window.session))
+
+    def open_files(self) -> None:
+        paths, _ = QFileDialog.getOpenFileNames(self._window, "Open scans", self._last_folder)
+        self._open(paths)
+
+    def open_folder(self) -> None:
+        folder = QFileDialog.getExistingDirectory(self._window, "Open a folder of scans", self._last_folder)
+        self._open([folder] if folder else [])
+
+    def load_mask(self) -> None:
+        if self._is_ready() and (scan := self._session.library.current):
+            near = str(Path(scan.entry.series.source).parent)
+            path, _ = QFileDialog.getOpenFileName(
+                self._window, "Load a NIfTI mask or DICOM Segmentation", near
+            )
+            if path and scan is self._session.library.current:
+                self._session.reviewer.import_mask(path)
+
+    def open_model(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self._window, "Open a model's folder"):
+            self._session.opinions.open_folder(folder)
+
+    def get_weights(self) -> None:
+        ask_for_weights(self._window, self._session)
+
+    def list_stored(self) -> None:
+        StoredWork(self._window, self._session)
+
+    def report(self) -> None:
+        if self._is_ready():
+            from msviewer.ui.dialogs.report import ReportDialog
+
+            self.report_dialog = self.report_dialog or ReportDialog(self._window)
+            self.report_dialog.present()
+
+    def copy_findings(self) -> None:
+        session = self._session
+        if not self._is_ready():
+            return
+        from msviewer.ui.state.handing_on import report_of
+
+        if session.follow_up.pending:
+            session.notices.hint("Nothing is copied: the comparison with the prior is not finished.")
+        elif report := report_of(session, session.private.value):
+            QApplication.clipboard().setText(report.text())
+            session.notices.hint("The findings are copied as text.")
+
+    def _is_ready(self) -> bool:
+        """With an editor, torch has been imported too, so that importing `export` does not stall."""
+        if self._session.reviewer.editor is None:
+            self._session.notices.hint("The scan is still being opened. Try again in a moment.")
+        return self._session.reviewer.editor is not None
+
+    def _open(self, paths: list[str]) -> None:
+        if paths:
+            self._last_folder = str(Path(paths[0]).parent)
+            self._session.opener.open(paths)

@@ -1,0 +1,123 @@
+"""The table of lesions or of changes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTreeView, QWidget
+
+from msviewer.ui import theme
+from msviewer.ui.state.rows import ACCEPTED, CHANGE_COLUMNS, DOUBTFUL, LESION_COLUMNS, REJECTED, Column, Row
+from msviewer.ui.state.votes import sees_lesion
+from msviewer.ui.state.worklist import Worklist
+from msviewer.ui.widgets import plain_tooltip, refresh_on
+
+Index = QModelIndex | QPersistentModelIndex
+_Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
+_ALIGNMENTS = {"text": _Align.AlignLeft, "sign": _Align.AlignHCenter, "decision": _Align.AlignHCenter}
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, columns: Sequence[Column], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.columns = columns
+        self.rows: tuple[Row, ...] = ()
+
+    def fill(self, rows: tuple[Row, ...]) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return 0 if parent and parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        column = self.columns[section]
+        return {
+            _Role.DisplayRole: column.title,
+            _Role.ToolTipRole: column.meaning,
+            _Role.FontRole: theme.font(0.9),
+            _Role.TextAlignmentRole: _alignment(column),
+        }.get(_Role(role))
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        row, column = self.rows[index.row()], self.columns[index.column()]
+        if role == _Role.DisplayRole:
+            return row.cells[index.column()]
+        if role == _Role.TextAlignmentRole:
+            return _alignment(column)
+        if role == _Role.ForegroundRole:
+            return QColor(_colour(row, column, row.keys[index.column()]))
+        if role == _Role.FontRole and row.status == REJECTED and column.kind != "decision":
+            font = theme.font()
+            font.setStrikeOut(True)
+            return font
+        if role == _Role.ToolTipRole:
+            return plain_tooltip(f"{row.title}: {row.story}\n{row.note}".strip())
+        return None
+
+
+def _alignment(column: Column) -> Qt.AlignmentFlag:
+    return _ALIGNMENTS.get(column.kind, _Align.AlignRight) | _Align.AlignVCenter
+
+
+def _colour(row: Row, column: Column, value: Any) -> str:
+    if column.kind == "decision":
+        return {ACCEPTED: theme.ACCEPTED, REJECTED: theme.REJECTED}.get(row.status, theme.TEXT)
+    if row.status == REJECTED:
+        return theme.QUIET
+    if column.kind == "vote":
+        return theme.FINDING if sees_lesion(value) else theme.QUIET
+    return theme.DOUBTFUL if row.status == DOUBTFUL else theme.TEXT
+
+
+class FindingTable(QTreeView):
+    """It is empty while the worklist holds rows of the other kind."""
+
+    def __init__(self, worklist: Worklist, of_changes: bool) -> None:
+        super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        self._list, self._of_changes = worklist, of_changes
+        self._rows = _Rows(CHANGE_COLUMNS if of_changes else LESION_COLUMNS, self)
+        self.setModel(self._rows)
+        self.setAccessibleName("Changes" if of_changes else "Lesions")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        header = self.header()
+        header.setStretchLastSection(False)
+        header.setSectionsClickable(True)
+        header.setSectionsMovable(False)
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        header.setMinimumSectionSize(20)
+        for place, column in enumerate(self._rows.columns):
+            header.resizeSection(place, self.fontMetrics().horizontalAdvance(column.widest) + 7)
+            if not column.widest:
+                header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
+        header.sortIndicatorChanged.connect(
+            lambda place, order: worklist.sort(place, order == Qt.SortOrder.DescendingOrder)
+        )
+        self.clicked.connect(self._choose)
+        self.selectionModel().currentRowChanged.connect(self._choose_another)
+        refresh_on(self, self._refresh, worklist.changed)
+
+    def _choose(self, index: QModelIndex) -> None:
+        self._list.choose(self._rows.rows[index.row()].number)
+
+    def _choose_another(self, index: QModelIndex, before: QModelIndex) -> None:
+        # With nothing chosen, Qt makes the first row current when the table gets the focus.
+        if index.isValid() and before.isValid() and self._rows.rows[index.row()] != self._list.chosen:
+            self._choose(index)
+
+    def _refresh(self) -> None:
+        rows = self._list.rows if self._list.of_changes == self._of_changes else ()
+        if rows != self._rows.rows:
+            scrolled = self.verticalScrollBar().value()
+            self._rows.fill(rows)
+            self.doItemsLayout()
+            self.verticalScrollBar().setValue(scrolled)
+        if (chosen := self._list.chosen) in rows:
+            self.setCurrentIndex(self._rows.index(rows.index(chosen), 0))
+        else:
+            self.selectionModel().clear()

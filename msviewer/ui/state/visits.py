@@ -1,0 +1,91 @@
+"""Which open scans are two visits of one patient, and which are other sequences of one visit."""
+
+import re
+from collections.abc import Sequence as Several
+from pathlib import Path
+
+from msviewer.lesions.findings import Sequence
+from msviewer.lesions.tags import sequence_by_name, sequence_by_tags
+from msviewer.methods.series_choice import best_series
+from msviewer.ui.state.library import Entry, belong_together, patient_key, study_key
+
+_MASK = re.compile(r"mask|label|^(lesions?|changes|brain|ventricles)\.|(?<![a-z])(seg|lesions?|gt)\.", re.I)
+_EARLIER = re.compile(r"(?<![a-z])(prior|prev|baseline|old|before|earlier|first)", re.I)
+_LATER = re.compile(r"(?<![a-z])(current|follow|new|after|later|second)", re.I)
+_LIKE_FOR_LIKE = ({Sequence.FLAIR}, {Sequence.FLAIR, None}, {Sequence.T2}, {Sequence.T2, None})
+
+
+def volumes(entries: Several[Entry]) -> list[Entry]:
+    return [entry for entry in entries if not entry.is_lone_slice]
+
+
+def other_sequences(entry: Entry, entries: Several[Entry]) -> list[Entry]:
+    """The rest of its study, with those that are named T2 or T1 first."""
+    others = [each for each in volumes(entries) if each is not entry and belong_together(each, entry)]
+    return sorted(others, key=lambda each: {Sequence.T2: 0, Sequence.T1: 1}.get(_named(each), 2))  # type: ignore[arg-type]
+
+
+def worth_showing_beside(entry: Entry, other: Entry) -> bool:
+    """In a folder of files that name no study, a second FLAIR may be another patient's."""
+    return bool(other.series.details.study_uid) or _named(other) not in (None, _named(entry))
+
+
+def likely_pair(entries: Several[Entry]) -> tuple[Entry, Entry] | None:
+    """(prior, current), where `entries` hold two visits, or several dated ones of one patient."""
+    visits = _visits(entries)
+    for wanted in _LIKE_FOR_LIKE:
+        alike = sorted((each for each in visits if _named(each) in wanted), key=_chronology)
+        one_patient = len({patient_key(each) for each in alike}) == 1
+        if len(alike) == 2 or (len(alike) > 2 and one_patient and all(map(_date, alike))):
+            return alike[-2], alike[-1]
+        if len(alike) > 2:
+            return None
+    return None
+
+
+def likely_partner(entry: Entry, entries: Several[Entry]) -> tuple[Entry | None, Entry]:
+    """(prior, current) with `entry` as one of them: the same patient's visit before it, or else after."""
+    own = [each for each in _visits(entries) if patient_key(each) == patient_key(entry)]
+    others = [each for each in own if not _same_visit(each, entry) and _named(each) in (None, _named(entry))]
+    if not others or (len(others) > 1 and not any(patient_key(entry))):
+        return None, entry
+    ordered = sorted([entry, *others], key=_chronology)
+    place = max(ordered.index(entry), 1)
+    return ordered[place - 1], ordered[place]
+
+
+def beyond_doubt(prior: Entry, current: Entry) -> bool:
+    """Whether the headers themselves say that this is one patient, and which visit came first."""
+    one_patient = patient_key(prior) == patient_key(current) and any(patient_key(prior))
+    return one_patient and "" < _date(prior) < _date(current)
+
+
+def _visits(entries: Several[Entry]) -> list[Entry]:
+    """One series of each DICOM study, and each other volume that is not named as a mask."""
+    studies: dict[object, list[Entry]] = {}
+    for entry in volumes(entries):
+        if entry.series.details.study_uid:
+            studies.setdefault(study_key(entry), []).append(entry)
+        elif not _MASK.search(entry.series.name):
+            studies[entry] = [entry]
+    best = [best_series([entry.series for entry in study]) for study in studies.values()]
+    return [entry for entry in entries if entry.series in best]
+
+
+def _same_visit(one: Entry, other: Entry) -> bool:
+    return one is other or (bool(one.series.details.study_uid) and study_key(one) == study_key(other))
+
+
+def _named(entry: Entry) -> Sequence | None:
+    return sequence_by_tags(entry.series.details) or sequence_by_name(entry.series.name)
+
+
+def _date(entry: Entry) -> str:
+    return entry.series.details.study_date
+
+
+def _chronology(entry: Entry) -> tuple[str, int, str]:
+    """By date; without one, a guess from the path that the reader is asked to confirm."""
+    name = "/".join(Path(entry.series.source).absolute().parts[-2:])
+    said = bool(_LATER.search(name)) - bool(_EARLIER.search(name))
+    return _date(entry), said, re.sub(r"\d+", lambda digits: digits[0].zfill(12), name)

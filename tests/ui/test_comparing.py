@@ -1,0 +1,111 @@
+import json
+
+import numpy as np
+from PIL import Image
+
+from tests.ui.fakes import visits
+from tests.writers import write_dicom_series, write_nifti
+
+
+def write_visits(folder, later_id="7"):
+    prior, current, affine = visits()
+    for name, voxels, year, patient in (("b", prior, 2022, "7"), ("a", current, 2024, later_id)):
+        tags = {"PatientName": "Doe^Jane", "PatientID": patient, "StudyDate": f"{year}0101"}
+        write_dicom_series(
+            folder / name, voxels, affine, StudyInstanceUID=f"1.2.{year}", SeriesDescription="FLAIR", **tags
+        )
+    return folder / "a", folder / "b"
+
+
+def kinds(ui):
+    return [(row[1], row[3]) for row in ui.changes()]
+
+
+def test_two_dated_studies_are_compared_unasked_with_flicker_and_subtraction(ui, tmp_path):
+    ui.drop(*write_visits(tmp_path))
+    stage = ui.window.stage
+    assert kinds(ui) == [("L", "New"), ("R", "Gone")]
+    assert (ui.corners[2], stage.prior.picture.corners[0][2]) == ("2024-01-01", "2022-01-01")
+    ui.press("N", "Shift+J")
+    assert stage.prior.picture.image.pixels[31, 43] < 600 < ui.view.picture.image.pixels[31, 43]
+    assert stage.subtraction.picture.image.pixels[31, 43] > 50
+    ui.press("J")
+    for banner, date in (("Prior", "2022-01-01"), ("Current", "2024-01-01")):
+        ui.wait(
+            lambda banner=banner, date=date: ui.view.picture.image.banner == banner and date in ui.corners
+        )
+    ui.push(ui.window.compare_bar.swap)
+    assert "dated after the current one" in ui.words()
+    assert (ui.changes(), ui.window.compare_bar.start.isVisible()) == ([], False)
+
+
+def test_undated_files_wait_for_the_reader_to_say_which_is_the_prior(ui, tmp_path):
+    prior, current, affine = visits()
+    ui.drop(
+        write_nifti(tmp_path / "x2.nii", prior, affine), write_nifti(tmp_path / "x1.nii", current, affine)
+    )
+    bar = ui.window.compare_bar
+    assert (bar.prior.currentText()[-6:], ui.changes()) == ("x1.nii", [])
+    ui.push(bar.swap)
+    ui.push(bar.start)
+    assert kinds(ui) == [("L", "New"), ("R", "Gone")]
+    assert "x2.nii" in ui.window.stage.prior.picture.corners[1]
+    assert "the order of the two is as given" in ui.words()
+
+
+def test_differing_identifiers_stop_it_until_the_reader_vouches(ui, tmp_path):
+    ui.drop(*write_visits(tmp_path, later_id="8"))
+    ui.press("V")
+    assert "different patient IDs" in ui.words()
+    assert ui.changes() == []
+    ui.push(ui.window.compare_bar.start)
+    assert "The reader stated that this is one patient" in ui.words()
+
+
+def test_a_poor_registration_is_stopped_on(ui, tmp_path):
+    _, current, affine = visits()
+    stranger = (current > 0) * np.random.default_rng(5).integers(300, 500, current.shape).astype(np.int16)
+    ui.drop(
+        write_nifti(tmp_path / "prior.nii", stranger, affine),
+        write_nifti(tmp_path / "now.nii", current, affine),
+    )
+    ui.press("V")
+    ui.settle()
+    assert "could not be aligned" in ui.words()
+    assert "No change seen" not in ui.words()
+
+
+def test_a_rejected_lesion_takes_its_change_along_and_another_scan_gets_no_comparison(ui, tmp_path, healthy):
+    ui.drop(*write_visits(tmp_path))
+    ui.press("N", "V")
+    ui.click(ui.view.viewport(), ui.at(31, 43))
+    ui.press("X", "V")
+    assert [row[-1] for row in ui.changes()] == ["✗", ""]
+    ui.drop(healthy)
+    assert "prior" not in ui.open_report(tmp_path).findings.toPlainText()
+
+
+def test_an_export_can_leave_the_patient_out_and_asks_before_it_replaces(ui, tmp_path):
+    ui.drop(*write_visits(tmp_path / "Doe"))
+    out = tmp_path / "out"
+    dialog = ui.open_report(out, "Findings (JSON)", "This view (PNG)", "DICOM SEG and SR")
+    ui.push(dialog.private)
+    ui.push(dialog.save)
+    assert sorted(path.name for path in out.iterdir()) == [
+        "scan_findings.json",
+        "scan_report.pdf",
+        "scan_view.png",
+    ]
+    text = (out / "scan_findings.json").read_text()
+    assert ("Doe" in text, "2024-" in text, json.loads(text)["reviewed"]) == (False, False, False)
+    saved = np.array(Image.open(out / "scan_view.png").convert("RGB"))[:60, :150]
+    assert not np.array_equal(saved, ui.screen(ui.window.stage.prior)[:60, :150])
+    ui.session.private.set(True)
+    ui.flush()
+    assert np.array_equal(saved, ui.screen(ui.window.stage.prior)[:60, :150])
+    ui.push(dialog.reviewed)
+    ui.push(dialog.save)
+    assert (out / "scan_findings.json").read_text() == text
+    ui.push(ui.question().buttons["Replace"])
+    assert json.loads((out / "scan_findings.json").read_text())["reviewed"]
+    assert [row[-1] for row in ui.changes()] == ["✓", "✓"]
