@@ -113,7 +113,7 @@ def _comparing(mode: str, title: str, key: str) -> Command:
 
 def _pan(name: str, key: str, down: int, right: int) -> Command:
     def pan(window: "MainWindow") -> None:
-        window.session.viewport.nudge(down, right)
+        window.stage.active_viewport.nudge(down, right)
 
     return Command(f"pan_{name}", f"Pan {name}", (key,), pan, yields=True)
 
@@ -138,11 +138,14 @@ MENUS: dict[str, tuple[Command, ...]] = {
         Command("quit", "&Quit", ("Ctrl+Q",), lambda w: w.close(), starts_group=True, needs_scan=False),
     ),
     "&Go": (
-        Command("next_slice", "Next slice", ("Down",), lambda w: w.session.library.scroll(1), yields=True),
-        Command("previous_slice", "Previous slice", ("Up",), lambda w: w.session.library.scroll(-1),
+        Command("next_slice", "Next slice", ("Down",), lambda w: w.session.scroll(w.stage.active_pane, 1),
                 yields=True),
-        Command("first_slice", "First slice", ("Home",), lambda w: w.session.viewport.go_to(0), yields=True),
-        Command("last_slice", "Last slice", ("End",), lambda w: w.session.viewport.go_to_last(), yields=True),
+        Command("previous_slice", "Previous slice", ("Up",),
+                lambda w: w.session.scroll(w.stage.active_pane, -1), yields=True),
+        Command("first_slice", "First slice", ("Home",), lambda w: w.stage.active_viewport.go_to(0),
+                yields=True),
+        Command("last_slice", "Last slice", ("End",), lambda w: w.stage.active_viewport.go_to_last(),
+                yields=True),
         Command("next_flagged", "Next &flagged slice", ("F",),
                 lambda w: w.session.inspection.go_to_flagged(1), starts_group=True),
         Command("previous_flagged", "Previous flagged slice", ("Shift+F",),
@@ -165,8 +168,9 @@ MENUS: dict[str, tuple[Command, ...]] = {
         _preset("3", "wide", "Wide window"),
         _preset("4", "full", "Full range"),
         Command("invert", "&Invert", ("I",), lambda w: w.session.viewport.invert()),
-        Command("zoom_in", "Zoom in", ("+", "="), lambda w: w.session.viewport.zoom(1.25), starts_group=True),
-        Command("zoom_out", "Zoom out", ("-",), lambda w: w.session.viewport.zoom(0.8)),
+        Command("zoom_in", "Zoom in", ("+", "="), lambda w: w.stage.active_viewport.zoom(1.25),
+                starts_group=True),
+        Command("zoom_out", "Zoom out", ("-",), lambda w: w.stage.active_viewport.zoom(0.8)),
         _pan("left", "Shift+Left", 0, -1),
         _pan("right", "Shift+Right", 0, 1),
         _pan("up", "Shift+Up", -1, 0),
@@ -182,7 +186,7 @@ MENUS: dict[str, tuple[Command, ...]] = {
         Command("median", "&Median filter", ("M",), lambda w: w.session.toggle_median(),
                 lambda w: w.session.display.value.enhancement.median_size > 1),
         Command("side_by_side", "Original &beside enhanced", ("B",),
-                lambda w: w.session.toggle_side_by_side(), lambda w: w.session.shows_original),
+                lambda w: w.session.toggle_side_by_side(), lambda w: w.session.shows_original, "beside"),
         _switch("outlines", "Lesion &outlines", "O", "outlines", starts_group=True),
         _switch("doubtful", "&Doubtful proposals", "D"),
         _switch("anatomy", "&Anatomy", "A", "anatomy"),

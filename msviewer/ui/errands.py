@@ -1,12 +1,14 @@
 """The commands that begin with a dialog."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from msviewer.ui.dialogs.questions import ask_for_labels, ask_for_weights
+from msviewer.ui.dialogs.questions import Question, ask_for_labels, ask_for_weights
 from msviewer.ui.dialogs.stored import StoredWork
+from msviewer.ui.state.visits import named_as_mask
 
 if TYPE_CHECKING:
     from msviewer.ui.dialogs.report import ReportDialog
@@ -27,6 +29,22 @@ class Errands:
     def open_folder(self) -> None:
         folder = QFileDialog.getExistingDirectory(self._window, "Open a folder of scans", self._last_folder)
         self._open([folder] if folder else [])
+
+    def take_drop(self, paths: list[str]) -> None:
+        """A lone file that is named as a mask is more likely meant for the open scan than to be looked at."""
+        session = self._session
+        scan, lone = session.library.current, len(paths) == 1 and os.path.isfile(paths[0])  # noqa: PTH113
+        if not (lone and session.reviewer.editor and named_as_mask(Path(paths[0]).name)):
+            session.opener.open(paths)
+            return
+
+        def load() -> None:
+            if scan is session.library.current:
+                session.reviewer.import_mask(paths[0])
+
+        answers = {"Load as a mask": load, "Open as an image": lambda: session.opener.open(paths)}
+        text = "Its lesions would take the place of the models' untouched proposals on the scan in view."
+        Question(self._window, "Is this a lesion mask?", text, answers)
 
     def load_mask(self) -> None:
         if self._is_ready() and (scan := self._session.library.current):

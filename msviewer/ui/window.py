@@ -165,7 +165,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.session.opener.open([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
+        self.errands.take_drop([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The keys that the widget with the focus had no use for."""

@@ -104,7 +104,7 @@ def findings_of(stack, mask):
                 len(at) * float(np.prod(stack.spacing_mm)) if centre else None,
                 float(np.ptp(at[:, 2]) + 1) if centre else None,
                 Location.DEEP if number % 2 else Location.PERIVENTRICULAR,
-                (),
+                () if number % 2 else (Location.PERIVENTRICULAR,),
                 ("right" if centre[0] > 0 else "left") if centre else None,
                 {"anfis": 0.91, "hmm": 0.32, "hybrid": 0.77},
                 {},

@@ -1,3 +1,4 @@
+import io
 import json
 
 import numpy as np
@@ -53,6 +54,18 @@ def test_undated_files_wait_for_the_reader_to_say_which_is_the_prior(ui, tmp_pat
     assert "the order of the two is as given" in ui.words()
 
 
+def test_with_one_scan_open_the_compare_key_asks_for_the_prior_to_be_dropped(ui, tmp_path):
+    prior, current, affine = visits()
+    ui.drop(write_nifti(tmp_path / "a.nii", current, affine))
+    ui.press("V")
+    assert "drop it on the window" in ui.words()
+    ui.drop(write_nifti(tmp_path / "b.nii", prior, affine))
+    assert "no changes are reported" in ui.words(ui.open_report(tmp_path))
+    ui.window.errands.report_dialog.reject()
+    ui.push(ui.window.compare_bar.start)
+    assert kinds(ui) == [("L", "New"), ("R", "Gone")]
+
+
 def test_differing_identifiers_stop_it_until_the_reader_vouches(ui, tmp_path):
     ui.drop(*write_visits(tmp_path, later_id="8"))
     ui.press("V")
@@ -64,9 +77,9 @@ def test_differing_identifiers_stop_it_until_the_reader_vouches(ui, tmp_path):
 
 def test_a_poor_registration_is_stopped_on(ui, tmp_path):
     _, current, affine = visits()
-    stranger = (current > 0) * np.random.default_rng(5).integers(300, 500, current.shape).astype(np.int16)
+    stretched = affine @ np.diag([1.5, 0.7, 1, 1])
     ui.drop(
-        write_nifti(tmp_path / "prior.nii", stranger, affine),
+        write_nifti(tmp_path / "prior.nii", current, stretched),
         write_nifti(tmp_path / "now.nii", current, affine),
     )
     ui.press("V")
@@ -109,3 +122,20 @@ def test_an_export_can_leave_the_patient_out_and_asks_before_it_replaces(ui, tmp
     ui.push(ui.question().buttons["Replace"])
     assert json.loads((out / "scan_findings.json").read_text())["reviewed"]
     assert [row[-1] for row in ui.changes()] == ["✓", "✓"]
+    ui.push(dialog.private)
+    ui.push(dialog.save)
+    assert {"7_2024-01-01_segmentation.dcm", "7_2024-01-01_report.pdf"} < {
+        path.name for path in out.iterdir()
+    }
+
+
+def test_a_png_without_patient_details_shows_nothing_outside_the_brain(reading):
+    def is_white(png):
+        return np.array(Image.open(io.BytesIO(png)).convert("RGB"))[100, 100].tolist() == [255] * 3
+
+    reading.press("I")  # the air, where text would be burned in, is now white
+    assert [is_white(reading.window.stage.png(private)) for private in (False, True, False)] == [
+        True,
+        False,
+        True,
+    ]

@@ -121,6 +121,16 @@ def test_another_tools_mask_is_reviewed_the_same_way(reading, tmp_path, monkeypa
     assert "1 lesion, 0.08 ml" in reading.words()
 
 
+def test_a_dropped_mask_is_offered_for_the_scan_and_one_on_another_grid_is_refused(reading, tmp_path):
+    voxels, affine = head()
+    reading.drop(
+        write_nifti(tmp_path / "lesions.nii", (voxels > 900).astype(np.uint8), affine * (1.3, 1, 1, 1))
+    )
+    reading.push(reading.question().buttons["Load as a mask"])
+    assert "is on another grid" in reading.words()
+    assert (len(reading.table()), len(reading.session.library.entries)) == (2, 1)
+
+
 def test_an_unsupported_scan_can_be_drawn_on_and_is_never_called_clear(ui, model, flair):
     model.sequence = Sequence.T1
     ui.drop(flair)

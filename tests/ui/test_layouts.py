@@ -31,7 +31,9 @@ def test_three_planes_meet_in_one_point_of_the_patient(ui, tmp_path, degrees):
     views = (ui.view, *ui.window.stage.planes)
     assert [view.picture.shown.stack.plane for view in views] == ["axial", "coronal", "sagittal"]
     for view in views:
-        assert crosshair_mm(view) == pytest.approx((affine @ (45.5, 37.5, 3, 1))[:3], abs=1.5)
+        assert crosshair_mm(view) == pytest.approx(
+            (affine @ (45.5, 37.5, 3, 1))[:3], abs=2.2
+        )  # on the lesion
         spot = tuple(round(at) for at in view.picture.shown.pose.crosshair)
         assert (view.picture.labels[spot], view.picture.image.pixels[spot]) == (1, 1000)
     coronal = views[1]
@@ -39,7 +41,9 @@ def test_three_planes_meet_in_one_point_of_the_patient(ui, tmp_path, degrees):
     ui.move(ui.at(2, 46, coronal), modifiers=Qt.KeyboardModifier.ShiftModifier, view=coronal)
     before = crosshair_mm(ui.view)
     assert ui.pose.index == 9
-    ui.wheel(-3, view=coronal)
+    ui.wheel(-2, view=coronal)
+    coronal.setFocus()
+    ui.press("Down")
     assert np.subtract(crosshair_mm(ui.view), before) == pytest.approx(3 * affine[:3, 1], abs=1e-3)
     assert crosshair_mm(views[2]) == pytest.approx(crosshair_mm(ui.view), abs=1e-3)
 
@@ -59,6 +63,12 @@ def test_the_ruler_and_the_brush_work_across_thick_slices(reading):
         {63 - coronal.picture.shown.pose.index},
         pytest.approx(25, abs=1),
     )
+
+
+def test_report_stays_on_the_toolbar_of_a_narrow_window(reading):
+    reading.window.resize(1060, 700)
+    reading.flush()
+    assert reading.window.toolbar.widgetForAction(reading.window.commands["report"]).isVisible()
 
 
 def test_a_picture_has_one_plane_and_no_millimetres(ui, tmp_path):

@@ -48,6 +48,9 @@ class ReportDialog(QDialog):
         self._written: list[Path] = []
         self.setWindowTitle("Report")
         self.patient, self.message = label(scale=1.2, bold=True, wrap=True), label(wrap=True)
+        self.caution = label(
+            "The prior scan has not been compared, so no changes are reported.", "warning", wrap=True
+        )
         self.findings = QPlainTextEdit(readOnly=True)
         self.findings.setAccessibleName("Findings")
         self.findings.setObjectName("card")
@@ -59,9 +62,7 @@ class ReportDialog(QDialog):
         )
         self.reviewed.clicked.connect(session.corrector.set_reviewed)
         self.private = QCheckBox("Leave out patient details")
-        self.private.setToolTip(
-            "Also dates, paths and your notes. Text burned into the pixels stays in a PNG."
-        )
+        self.private.setToolTip("Also dates, paths and your notes. Pictures show only the brain.")
         self.private.toggled.connect(self._follow_patient)
         self.formats = {title: QCheckBox(title) for title in _FILES}
         self.formats["PDF report"].setChecked(True)
@@ -72,6 +73,7 @@ class ReportDialog(QDialog):
         self.save = button("Save", self._save, primary=True)
         self.copy, self.show_saved = button("Copy as text", self._copy), button("Open", self._open)
         self._lay_out()
+        self.finished.connect(window.activateWindow)
         self.save.setDefault(True)
         events = (session.reviewer.changed, session.worklist.changed, session.follow_up.changed)
         refresh_on(self, self._refresh, *events, session.analyst.changed)
@@ -91,7 +93,17 @@ class ReportDialog(QDialog):
         self.message.setMinimumHeight(2 * self.fontMetrics().height() + 2)
         buttons = row(self.copy, None, button("Close", self.reject), self.save)
         choices = row(self.reviewed, None, self.private)
-        parts = (self.patient, self.findings, self.note, choices, formats, place, outcome, buttons)
+        parts = (
+            self.patient,
+            self.caution,
+            self.findings,
+            self.note,
+            choices,
+            formats,
+            place,
+            outcome,
+            buttons,
+        )
         self.setLayout(column(*parts, margin=16, spacing=10))
         self.resize(620, 600)
 
@@ -125,9 +137,14 @@ class ReportDialog(QDialog):
             self.findings.setPlainText(text)
             self.findings.verticalScrollBar().setValue(scrolled)
         self.note.show_note(None, report.review.edits.note if report else "", self._session.private.value)
+        follow_up, scan = self._session.follow_up, self._session.library.current
+        paired = bool(scan and follow_up.prior and scan.entry is follow_up.current)
+        self.caution.setVisible(paired and follow_up.compared is None and not waiting)
         self.reviewed.setChecked(self._session.worklist.reviewed)
         for title, box in self.formats.items():
             reason = why_not(report, _FILES[title][0]) if report and _FILES[title] else None
+            if report and report.private and not (_FILES[title] or report.review.basis.analysed):
+                reason = "Without the models' outline of the brain, text in the pixels cannot be left out."
             box.setEnabled(reason is None)
             box.setToolTip(plain_tooltip(reason or ""))
         self.save.setEnabled(ready and bool(self._ticked()))

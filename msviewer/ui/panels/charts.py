@@ -183,7 +183,7 @@ class Shares(Chart):
 class Features(Chart):
     """Values of any size, two abreast. A bar is as long as the logarithm of the value's magnitude."""
 
-    _LINES_EACH, _DECADES = 1.25, (-5, 3)
+    _LINES_EACH, _DECADES = 1.25, (-3, 4)
 
     def __init__(self, values: Mapping[str, float]) -> None:
         self._down = (len(values) + 1) // 2

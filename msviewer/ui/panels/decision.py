@@ -84,6 +84,8 @@ class DecisionBar(QWidget):
             self.story.setText(f"{chosen.title}: {chosen.story}")
         elif worklist.reviewed:
             self.story.setText("Marked as reviewed.")
+        elif not (worklist.changes is not None if worklist.of_changes else review and review.assessed):
+            self.story.setText("")
         else:
             self.story.setText(
                 f"{left} to check. Next goes through them." if left else "Nothing is left to check."

@@ -26,7 +26,7 @@ def ranked(opinion: Opinion, judgement: Judgement) -> dict[str, float] | None:
 
 def in_words(opinion: Opinion, judgement: Judgement | None) -> str:
     if opinion.problem:
-        return "Needs its weights" if opinion.lacks_weights else "Cannot be opened"
+        return "No weights" if opinion.lacks_weights else "Cannot be opened"
     if judgement is None:
         return "\N{EN DASH}"
     if judgement.verdict == UNSUPPORTED:

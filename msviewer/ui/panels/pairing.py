@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from msviewer.methods.comparison import WrongOrder
 from msviewer.scans import ScanError
 from msviewer.ui.state import captions, visits
 from msviewer.ui.state.library import Entry
@@ -32,7 +33,10 @@ class CompareBar(QWidget):
         self.dismiss = button("Not now", follow_up.dismiss)
         self.question, self.stop = label(wrap=True), label(tone="warning", wrap=True)
         self.modes = {mode: self._mode_button(mode) for mode in _MODES}
-        self._asking = holding(row(self.question, self.stop, self.start, self.dismiss))
+        asking = row(self.question, self.stop, self.start, self.dismiss)
+        for words in (self.question, self.stop):
+            asking.setStretchFactor(words, 1)
+        self._asking = holding(asking)
         self._viewing = holding(row(*self.modes.values(), spacing=2))
         pair = row(label("Prior", "quiet"), self.prior, self.swap, label("Current", "quiet"), self.current)
         for choice in (self.prior, self.current):
@@ -89,8 +93,10 @@ class CompareBar(QWidget):
         hidden = private and isinstance(stop, ScanError)
         self.stop.setText("The prior scan could not be opened." if hidden else f"Not compared. {stop}")
         self.stop.setVisible(stop is not None)
-        self.start.setText("It is one patient: compare" if follow_up.can_vouch else "Compare")
-        self.start.setVisible(paired and (stop is None or follow_up.can_vouch))
+        self.start.setText(
+            "It is one patient: compare" if follow_up.can_vouch else "Try again" if stop else "Compare"
+        )
+        self.start.setVisible(paired and not isinstance(stop, WrongOrder))
         self.swap.setEnabled(paired)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider, QToolBar, QWidget
 
 from msviewer.features.glcm import ANGLES
@@ -12,10 +12,11 @@ from msviewer.ui.state.session import Session
 from msviewer.ui.widgets import Choice, column, holding, label, refresh_on, row
 
 _BUTTON_WORDS = {
+    "sequences": "Sequences",
+    "planes": "3 planes",
     "add": "Add",
     "brush": "Brush",
     "erase": "Erase",
-    "planes": "3 planes",
     "compare": "Compare",
     "report": "Report",
 }
@@ -34,7 +35,19 @@ class Toolbar(QToolBar):
         self.overlay.view().setMinimumWidth(self.overlay.view().sizeHintForColumn(0) + 24)
         self._add("open_files", "open_folder", "", "window", "ruler", "rectangle", "ellipse", "reset", "")
         self.addWidget(holding(row(self.mode, self.overlay, spacing=4)))
-        self._add("outlines", "anatomy", "", "planes", "sequences", "", "add", "brush", "erase", "undo")
+        self._add(
+            "side_by_side",
+            "outlines",
+            "anatomy",
+            "",
+            "planes",
+            "sequences",
+            "",
+            "add",
+            "brush",
+            "erase",
+            "undo",
+        )
         spacer = QWidget()
         spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(spacer)
@@ -55,11 +68,17 @@ class Toolbar(QToolBar):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             if name in _BUTTON_WORDS:
                 action.setIconText(_BUTTON_WORDS[name])
-                style = Qt.ToolButtonStyle
-                button.setProperty(
-                    "toolButtonStyle",
-                    style.ToolButtonTextOnly if action.icon().isNull() else style.ToolButtonTextBesideIcon,
-                )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Buttons lose their words, from the left, before Report would be pushed out of sight."""
+        style = Qt.ToolButtonStyle
+        buttons = [self.widgetForAction(self._actions[name]) for name in _BUTTON_WORDS]
+        for button in buttons:
+            button.setProperty("toolButtonStyle", style.ToolButtonTextBesideIcon)
+        for button in buttons[:-1]:
+            if self.sizeHint().width() > self.width():
+                button.setProperty("toolButtonStyle", style.ToolButtonIconOnly)
+        super().resizeEvent(event)
 
     def _refresh(self) -> None:
         display = self._session.display.value

@@ -38,6 +38,7 @@ def accuracy(card: Mapping[str, Any], sequence: str | None) -> Accuracy:
         ]
         sentences += [f"{title}: {value:.0%}." for title, value in controls.items()]
         weak = own["value"] < _WEAK_BELOW or (low or own["value"]) <= max(controls.values(), default=0)
+        sentences += ["Weak means under 70%, or not clearly better than a control."] * weak
         return Accuracy(f"{own['value']:.0%} accurate" + ", weak" * weak, " ".join(sentences), weak)
     except (AttributeError, LookupError, TypeError, ValueError):  # people may edit a card
         return Accuracy("not measured", "Its accuracy on this kind of scan has not been measured.", True)

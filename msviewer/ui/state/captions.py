@@ -71,7 +71,8 @@ def readout(shown: Shown, point: Point, pixels: np.ndarray, overlay: Layer | Non
     pixel = shown.pixel_at(point)
     if pixel is None:
         return ""
-    parts = [f"Value {number(pixels[pixel[1:]])}"]
+    value = pixels[pixel[1:]]
+    parts = ["No value" if np.isnan(value) else f"Value {number(value)}"]
     if position := shown.stack.position_mm(*pixel):
         parts.append("  ".join(_along(axis, mm) for axis, mm in enumerate(position)) + " mm")
     parts.append(f"column {pixel[2] + 1}, row {pixel[1] + 1}")

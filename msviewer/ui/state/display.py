@@ -47,7 +47,10 @@ class Overlay:
 
 @dataclass(frozen=True)
 class Display:
-    """`bare` is true while the key that hides every overlay is held."""
+    """`bare` is true while the key that hides every overlay is held.
+
+    `brain_only` blanks the rest, where text may be burned in, for a picture without patient details.
+    """
 
     enhancement: Enhancement = field(default_factory=Enhancement)
     side_by_side: bool = False
@@ -57,6 +60,7 @@ class Display:
     doubtful: bool = False
     anatomy: bool = False
     bare: bool = False
+    brain_only: bool = False
 
 
 def view_settings(display: Display) -> dict[str, Any]:

@@ -78,6 +78,8 @@ class FollowUp:
     def notice_drop(self, dropped: Sequence[Entry]) -> Entry | None:
         """Set up two visits that were dropped, together or in turn. Returns the scan to show, if any."""
         together = visits.likely_pair(dropped)
+        if self.asking and self.current and not (self.prior or together):  # the prior that was asked for
+            together = visits.with_dropped(self.current, dropped)
         pair = together or visits.likely_pair(self._library.entries)
         if pair is None or not any(entry in dropped for entry in pair):
             return None
@@ -92,10 +94,8 @@ class FollowUp:
         """Into the comparison or out of it; with none set up, ask for the pair."""
         if self.active:
             self._layout.set("single" if self._layout.value == "compare" else "compare")
-        elif self.asking and self.prior and not self.stop:
-            self.start()
         elif scan := self._library.current:
-            if self.started and scan.entry is self.prior:
+            if self.prior and scan.entry in (self.prior, self.current):
                 self.start(self._same_patient)
                 return
             prior, current = visits.likely_partner(scan.entry, self._library.entries)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from msviewer.lesions.findings import Region
 from msviewer.ui.state import captions
 from msviewer.ui.state.correcting import Stroke
 from msviewer.ui.state.display import Pane
@@ -21,7 +22,7 @@ from msviewer.ui.state.windowing import Window
 class Image:
     """A pane's (row, column) values on the slice of its viewport, and whose they are.
 
-    `banner` says which visit it is, in a comparison.
+    A NaN is left black. `banner` says which visit it is, in a comparison.
     """
 
     entry: Entry
@@ -65,6 +66,11 @@ def take_picture(session: Session, pane: Pane) -> Picture | None:
         layer = session.layers.enhanced.visible
         pixels, treatment = (layer.values, layer.title) if layer else (image.pixels, "Original, enhancing…")
         image = replace(image, pixels=pixels, treatment=treatment)
+    findings, stack, anatomy = session.analyst.findings, shown.stack, None
+    if findings and (display.anatomy or display.brain_only):
+        anatomy = stack.from_scan_grid(scan.stack.to_scan_grid(findings.anatomy))[index]
+    if display.brain_only:
+        image = replace(image, pixels=np.where(_brain(anatomy), image.pixels, np.nan))
     levels = f"W {captions.number(image.window.width)}  L {captions.number(image.window.level)}"
     corners = (
         captions.patient_lines(image.entry, private),
@@ -74,21 +80,18 @@ def take_picture(session: Session, pane: Pane) -> Picture | None:
     )
     if display.bare:
         return Picture(shown, image, corners, bare=True)
-    findings, inspection, worklist = session.analyst.findings, session.inspection, session.worklist
-    stack, stroke = shown.stack, session.corrector.stroke.value
+    inspection, worklist, stroke = session.inspection, session.worklist, session.corrector.stroke.value
     read = stack is scan.stack  # the plane that votes and regions belong to
     region = inspection.region.outline if inspection.region and read else None
-    anatomy = None
-    if findings and display.anatomy:
-        anatomy = stack.from_scan_grid(scan.stack.to_scan_grid(findings.anatomy))[index]
+    textured = pane.kind == "main" and not (comparing or display.brain_only)
     return Picture(
         shown,
         image,
         corners,
         bare=False,
-        overlay=session.layers.overlay.visible if pane.kind == "main" and not comparing else None,
+        overlay=session.layers.overlay.visible if textured else None,
         opacity=display.opacity,
-        anatomy=anatomy,
+        anatomy=anatomy if display.anatomy else None,
         labels=worklist.labels(stack, index),
         looks=worklist.outlined,
         chosen=worklist.chosen.number if worklist.chosen else None,
@@ -108,6 +111,12 @@ def pointer_readout(session: Session) -> str:
         return ""
     overlay = session.layers.overlay.visible if pane.kind in ("main", "original") else None
     return captions.readout(shown, point, image.pixels, overlay)
+
+
+def _brain(anatomy: np.ndarray | None) -> np.ndarray | bool:
+    from scipy import ndimage
+
+    return anatomy is not None and ndimage.binary_fill_holes(anatomy != Region.OUTSIDE)
 
 
 def _image(session: Session, pane: Pane, scan: OpenScan, shown: Shown) -> Image | None:
@@ -131,8 +140,7 @@ def _image(session: Session, pane: Pane, scan: OpenScan, shown: Shown) -> Image 
         return None
     if pane.kind == "subtraction":
         difference, reach = compared.comparison.subtraction[pose.index], session.subtraction_reach.value
-        return Image(
-            scan.entry, difference * 100, Window(-reach, reach), False, "Brighter is white", "Subtraction"
-        )
+        percent = np.where(difference == 0, np.nan, difference * 100)  # what was not compared stays black
+        return Image(scan.entry, percent, Window(-reach, reach), False, "Brighter is white", "Subtraction")
     aligned = compared.comparison.aligned_prior[pose.index]
     return replace(own, entry=follow_up.prior, pixels=aligned, treatment="Aligned, matched", banner="Prior")

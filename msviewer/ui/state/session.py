@@ -117,6 +117,9 @@ class Session:
     def viewport_of(self, pane: Pane) -> Viewport:
         return self.planes.viewports[pane.place] if pane.kind == "plane" else self.viewport
 
+    def scroll(self, pane: Pane, count: int) -> None:
+        (self.viewport_of(pane).step if pane.kind == "plane" else self.library.scroll)(count)
+
     def drag_window(self, pane: Pane, right: float, down: float) -> None:
         if pane.kind == "sequence":
             self.sequences.drag_window(pane.place, right, down)
@@ -204,6 +207,9 @@ class Session:
             self.layout.set("single")
 
     def _follow_layout(self) -> None:
+        chosen = self.worklist.chosen
+        if self.layout.value == "planes" and chosen and chosen.focus[0] == self.viewport.index:
+            self.viewport.adjust(crosshair=chosen.focus[1:])
         if self.layout.value == "compare" and self.tool.value in EDITING_TOOLS:
             self.tool.set(DEFAULT_TOOL)
 

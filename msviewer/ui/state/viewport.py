@@ -13,12 +13,16 @@ Point = tuple[float, float]
 """(row, column) on a slice, with pixel centres at whole numbers."""
 
 _ZOOM_RANGE = (0.25, 40.0)
+_SLICES_LOOKED_AT, _AIR_BELOW, _ROOM_FOR_LETTERS = 16, 0.2, 1.12
 _SECOND_LETTER_FROM = 0.38  # sine of 22.5 degrees
 
 
 @dataclass(frozen=True)
 class Pose:
-    """What the reader has set for one scan. At `zoom` 1 the slice fits its view; `centre` is mid-view."""
+    """What the reader has set for one scan. At `zoom` 1 the slice fits its view; `centre` is mid-view.
+
+    `filled` is the share of the slice's width that is not air: a narrow view cuts off the rest.
+    """
 
     index: int
     window: Window
@@ -26,11 +30,17 @@ class Pose:
     centre: Point
     zoom: float = 1.0
     crosshair: Point | None = None
+    filled: float = 1.0
 
     @classmethod
     def first(cls, stack: SliceStack, presets: Presets) -> "Pose":
         count, rows, columns = stack.pixels.shape
-        return cls(count // 2, presets.usual, stack.scan.inverted, ((rows - 1) / 2, (columns - 1) / 2))
+        centre = ((rows - 1) / 2, (columns - 1) / 2)
+        brightest = stack.pixels[:: max(count // _SLICES_LOOKED_AT, 1)].max(axis=(0, 1))
+        head = np.flatnonzero(brightest > presets.usual.part(0, _AIR_BELOW).high)
+        reach = float(np.abs(head - centre[1]).max()) if head.size else columns
+        filled = min(max(2 * reach * _ROOM_FOR_LETTERS / columns, 0.6), 1.0)
+        return cls(count // 2, presets.usual, stack.scan.inverted, centre, filled=filled)
 
 
 @dataclass(frozen=True)
@@ -46,7 +56,9 @@ class Projection:
     def of(cls, stack: SliceStack, pose: Pose, width: float, height: float) -> "Projection":
         _, rows, columns = stack.pixels.shape
         _, row_size, column_size = stack.spacing_mm or (1.0, 1.0, 1.0)
-        scale = pose.zoom * min(max(width, 1) / (columns * column_size), max(height, 1) / (rows * row_size))
+        scale = pose.zoom * min(
+            max(width, 1) / (columns * column_size * pose.filled), max(height, 1) / (rows * row_size)
+        )
         across, down = scale * column_size, scale * row_size
         return cls(width / 2 - pose.centre[1] * across, height / 2 - pose.centre[0] * down, across, down)
 

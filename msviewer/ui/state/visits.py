@@ -15,6 +15,10 @@ _LATER = re.compile(r"(?<![a-z])(current|follow|new|after|later|second)", re.I)
 _LIKE_FOR_LIKE = ({Sequence.FLAIR}, {Sequence.FLAIR, None}, {Sequence.T2}, {Sequence.T2, None})
 
 
+def named_as_mask(name: str) -> bool:
+    return _MASK.search(name) is not None
+
+
 def volumes(entries: Several[Entry]) -> list[Entry]:
     return [entry for entry in entries if not entry.is_lone_slice]
 
@@ -54,6 +58,15 @@ def likely_partner(entry: Entry, entries: Several[Entry]) -> tuple[Entry | None,
     return ordered[place - 1], ordered[place]
 
 
+def with_dropped(current: Entry, dropped: Several[Entry]) -> tuple[Entry, Entry] | None:
+    """(prior, current), with the best of `dropped` as the prior unless its date is the later."""
+    if not (visits := _visits(dropped)):
+        return None
+    best = best_series([each.series for each in visits])
+    other = next(each for each in visits if each.series is best)
+    return (current, other) if "" < _date(current) < _date(other) else (other, current)
+
+
 def beyond_doubt(prior: Entry, current: Entry) -> bool:
     """Whether the headers themselves say that this is one patient, and which visit came first."""
     one_patient = patient_key(prior) == patient_key(current) and any(patient_key(prior))
@@ -66,7 +79,7 @@ def _visits(entries: Several[Entry]) -> list[Entry]:
     for entry in volumes(entries):
         if entry.series.details.study_uid:
             studies.setdefault(study_key(entry), []).append(entry)
-        elif not _MASK.search(entry.series.name):
+        elif not named_as_mask(entry.series.name):
             studies[entry] = [entry]
     best = [best_series([entry.series for entry in study]) for study in studies.values()]
     return [entry for entry in entries if entry.series in best]

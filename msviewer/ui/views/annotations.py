@@ -89,7 +89,7 @@ def _scale_bar(painter: QPainter, right: QPointF, pixels_per_mm: float, room: fl
     for pen in (QPen(QColor("black"), 3), QPen(QColor(theme.TEXT), 1)):
         painter.setPen(pen)
         painter.drawPolyline([left + tick, left, right, right + tick])
-    write(painter, QRectF(left + tick, right + tick), _BOTTOM | _ALIGN.AlignHCenter, f"{length:g} mm")
+    write(painter, QRectF(left + tick, right + tick), _BOTTOM | _RIGHT, f"{length:g} mm")
 
 
 def _colour_bar(painter: QPainter, bar: QRectF, layer: Layer) -> None:

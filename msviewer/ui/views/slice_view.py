@@ -37,7 +37,7 @@ class SliceView(pg.GraphicsView):
     def __init__(self, session: Session, pane: Pane) -> None:
         super().__init__(background="black")
         self.picture: Picture | None = None
-        self._session, self._pane, self._viewport = session, pane, session.viewport_of(pane)
+        self._session, self.pane, self._viewport = session, pane, session.viewport_of(pane)
         self._marks, self._notches = Marks(), Notches()
         self._drag: Drag | None = None
         self._image, self._overlay, self._anatomy = (self._add_image() for _ in range(3))
@@ -80,7 +80,7 @@ class SliceView(pg.GraphicsView):
         return Projection.of(shown.stack, shown.pose, self.width(), self.height()) if shown else None
 
     def refresh(self) -> None:
-        picture = self.picture = take_picture(self._session, self._pane) if self.isVisible() else None
+        picture = self.picture = take_picture(self._session, self.pane) if self.isVisible() else None
         for item in (self._image, self._overlay, self._anatomy):
             item.clear()
         if picture:
@@ -107,7 +107,7 @@ class SliceView(pg.GraphicsView):
     def _draw_brush(self, painter: QPainter, picture: Picture, projection: Projection) -> None:
         session, pointer = self._session, self._session.pointer.value
         if session.tool.value in ("brush", "erase") and session.reviewer.editor:
-            at = pointer[1] if pointer and pointer[0] == self._pane else None
+            at = pointer[1] if pointer and pointer[0] == self.pane else None
             draw_brush(painter, picture, projection, at, session.corrector.brush_mm.value)
 
     def _add_image(self) -> pg.ImageItem:
@@ -130,12 +130,10 @@ class SliceView(pg.GraphicsView):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._marks.draw(painter, view, picture, projection)
             self._draw_brush(painter, picture, projection)
-            annotate(painter, view, picture, projection, sparing=self._pane.kind == "plane")
+            annotate(painter, view, picture, projection, sparing=self.pane.kind == "plane")
             self.painted.emit()
-        elif self._pane.kind not in ("main", "original"):
-            waiting = (
-                "Aligning the prior scan…" if self._pane.kind in ("prior", "subtraction") else "Loading…"
-            )
+        elif self.pane.kind not in ("main", "original"):
+            waiting = "Aligning the prior scan…" if self.pane.kind in ("prior", "subtraction") else "Loading…"
             write(painter, QRectF(self.rect()), Qt.AlignmentFlag.AlignCenter, waiting, theme.QUIET)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -153,16 +151,14 @@ class SliceView(pg.GraphicsView):
         turned = event.angleDelta().y()
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self._viewport.zoom(_ZOOM_PER_NOTCH ** (turned / 120), self._point(event.position()))
-        elif self._pane.kind == "plane" and not self._drag:
-            self._viewport.step(-self._notches.add(turned))
         elif not self._drag:
-            self._session.library.scroll(-self._notches.add(turned))
+            self._session.scroll(self.pane, -self._notches.add(turned))
         event.accept()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
         if event.buttons() == event.button() and (projection := self.projection):
-            self._drag = start_drag(self._session, self._pane, event.button(), projection, event.position())
+            self._drag = start_drag(self._session, self.pane, event.button(), projection, event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = self._point(event.position())
@@ -170,7 +166,7 @@ class SliceView(pg.GraphicsView):
             self._drag.move(event.position())
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._viewport.adjust(crosshair=point)
-        self._session.pointer.set((self._pane, point) if point else None)
+        self._session.pointer.set((self.pane, point) if point else None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from msviewer.ui.state.display import Pane
 from msviewer.ui.state.sequences import PLACES
 from msviewer.ui.state.session import Session
+from msviewer.ui.state.viewport import Viewport
 from msviewer.ui.views.hint import Hint
 from msviewer.ui.views.slice_view import SliceView
 from msviewer.ui.views.strip import VoteStrip
@@ -50,15 +51,25 @@ class Stage(QWidget):
             session.follow_up.mode.changed,
         )
 
+    @property
+    def active_pane(self) -> Pane:
+        """What the keys act on: the view that was clicked last."""
+        return next((view for view in self._cells if view.hasFocus()), self.filling or self.view).pane
+
+    @property
+    def active_viewport(self) -> Viewport:
+        return self._session.viewport_of(self.active_pane)
+
     def toggle_fill(self, view: SliceView | None = None) -> None:
         self.filling = None if self.filling else view or self.view
         self._arrange()
         self.fill_changed.emit()
 
     def png(self, private: bool) -> bytes:
-        """The views as they are on screen, with or without patient details in their corners."""
+        """The views as they are on screen, or else without patient details and with nothing but the brain."""
         before, buffer = self._session.private.value, QBuffer()
         self._session.private.set(private)
+        self._session.display.update(brain_only=private)
         try:
             for view in self._cells:
                 view.refresh()
@@ -66,6 +77,7 @@ class Stage(QWidget):
             self._views.grab().save(buffer, "PNG")
         finally:
             self._session.private.set(before)
+            self._session.display.update(brain_only=False)
         return bytes(buffer.data().data())
 
     def _make(self, pane: Pane) -> SliceView:
