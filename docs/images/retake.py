@@ -41,7 +41,7 @@ def main() -> None:
         window.toggle_list()
         session.toggle_layout("planes")
         session.corrector.decide(accept=True)
-        session.corrector.decide(accept=False)
+        session.corrector.decide(accept=True)
         window.stage.hint.hide()
         take(window, "planes")
         session.corrector.undo()

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QPushButton, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QPushButton, QSizePolicy, QWidget
 
 from msviewer.ui import theme
 from msviewer.ui.state.events import Event
@@ -33,6 +34,24 @@ def label(
     if wrap:
         made.setMinimumWidth(1)  # a long word, such as a path, must not widen the window
     return made
+
+
+class Line(QLabel):
+    """Plain text that takes the room it is given and ends in an ellipsis, never in half a figure."""
+
+    def __init__(self, colour: str = theme.TEXT) -> None:
+        super().__init__()
+        self.colour = colour
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        fitted = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        if fitted != self.text() and " " in fitted:
+            fitted = fitted.rpartition(" ")[0] + " …"
+        with QPainter(self) as painter:
+            painter.setPen(self.colour)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, fitted)
 
 
 def plain_tooltip(text: str) -> str:

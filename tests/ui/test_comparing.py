@@ -1,9 +1,11 @@
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
+from msviewer.methods import comparison
 from tests.ui.fakes import visits
 from tests.writers import write_dicom_series, write_nifti
 
@@ -139,3 +141,24 @@ def test_a_png_without_patient_details_shows_nothing_outside_the_brain(reading):
         False,
         True,
     ]
+
+
+def test_decisions_on_changes_add_up_over_windows_and_outlive_other_outlines(
+    ui, open_window, model, tmp_path, monkeypatch
+):
+    studies = write_visits(tmp_path)
+    ui.drop(*studies)
+    compare = comparison.compare
+
+    def a_pixel_aside(*arguments, **options):
+        result = compare(*arguments, **options)
+        return replace(result, labels=np.roll(result.labels, 1, axis=2))
+
+    monkeypatch.setattr(comparison, "compare", a_pixel_aside)
+    second = open_window(lambda name: model)
+    second.drop(*studies)
+    ui.session.worklist.choose(1)
+    ui.session.corrector.decide(accept=False)
+    second.press("P", "K")
+    ui.come_to_front()
+    assert [row[-1] for row in ui.changes()] == [row[-1] for row in second.changes()] == ["✗", "✓"]

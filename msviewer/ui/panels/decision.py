@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from msviewer.lesions.findings import Location
+from msviewer.ui import theme
 from msviewer.ui.state.rows import PROPOSED
 from msviewer.ui.state.session import Session
-from msviewer.ui.widgets import Choice, button, column, label, refresh_on, row
+from msviewer.ui.widgets import Choice, Line, button, column, refresh_on, row
 
 
 class NoteField(QLineEdit):
@@ -61,8 +62,7 @@ class DecisionBar(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session = session
-        self.story = label(tone="quiet")
-        self.story.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.story = Line(theme.QUIET)
         self.next = button("Next (N)", actions["next_lesion"].trigger)
         self.accept = button("Accept (K)", actions["accept"].trigger)
         self.reject = button("Reject (X)", actions["reject"].trigger)

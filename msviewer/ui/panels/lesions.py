@@ -42,7 +42,7 @@ class LesionsPanel(QWidget):
         for place, (location, (count, volume)) in enumerate(self.by_location.items()):
             line, first = place % 2, place // 2 * 4
             grid.setColumnStretch(first, 1)
-            grid.setColumnMinimumWidth(first + 2, self.fontMetrics().horizontalAdvance("00.00 ml"))
+            grid.setColumnMinimumWidth(first + 2, self.fontMetrics().horizontalAdvance(" 00.00 ml"))
             grid.addWidget(label(location.capitalize(), "quiet"), line, first)
             grid.addWidget(count, line, first + 1, Qt.AlignmentFlag.AlignRight)
             grid.addWidget(volume, line, first + 2, Qt.AlignmentFlag.AlignRight)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
 from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, Judgement
 from msviewer.ui import theme
@@ -12,7 +12,7 @@ from msviewer.ui.state.accuracy import accuracy
 from msviewer.ui.state.opinions import Opinion
 from msviewer.ui.state.session import Session
 from msviewer.ui.state.votes import percent, verdict_words
-from msviewer.ui.widgets import Choice, column, holding, label, plain_tooltip, refresh_on, row
+from msviewer.ui.widgets import Choice, Line, column, holding, label, plain_tooltip, refresh_on, row
 
 _CLASSES_IN_A_LINE = 3
 
@@ -50,8 +50,7 @@ class OpinionLine(QWidget):
         self.title.setToolTip(plain_tooltip(f"{opinion.title}: its features and measured accuracy"))
         name_room = holding(row(self.title, None, spacing=0))
         name_room.setFixedWidth(width + 8)
-        self.vote, self.accuracy = label(), label(tone="quiet")
-        self.vote.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.vote, self.accuracy = Line(), label(tone="quiet")
         line = row(name_room, self.vote, self.get, self.accuracy)
         line.setStretchFactor(self.vote, 1)
         self.setLayout(line)
@@ -62,11 +61,8 @@ class OpinionLine(QWidget):
         self.vote.setToolTip(plain_tooltip((judgement and judgement.reason) or self.vote.text()))
         seen = judgement is not None and judgement.verdict == LESION and not measured.weak
         voted = judgement is not None and judgement.verdict != UNSUPPORTED
-        palette = self.vote.palette()
-        palette.setColor(
-            self.vote.foregroundRole(), theme.FINDING if seen else theme.TEXT if voted else theme.QUIET
-        )
-        self.vote.setPalette(palette)
+        self.vote.colour = theme.FINDING if seen else theme.TEXT if voted else theme.QUIET
+        self.vote.update()
         self.get.setVisible(opinion.lacks_weights)
         self.accuracy.setText(measured.short if sequence else "")
         self.accuracy.setToolTip(plain_tooltip(measured.long))

@@ -123,7 +123,7 @@ class _Painter(QStyledItemDelegate):
 def _write(painter: QPainter, area: QRect, text: str, colour: str, bold: bool = False) -> None:
     painter.setFont(theme.font(bold=bold))
     painter.setPen(QColor(colour))
-    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
     painter.drawText(area, Qt.AlignmentFlag.AlignBottom, fitted)
 
 

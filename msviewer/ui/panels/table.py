@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QHeaderView, QTreeView, QWidget
 
 from msviewer.ui import theme
@@ -15,6 +15,7 @@ from msviewer.ui.widgets import plain_tooltip, refresh_on
 
 Index = QModelIndex | QPersistentModelIndex
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
+_HEADING_SCALE = 0.9
 _ALIGNMENTS = {"text": _Align.AlignLeft, "sign": _Align.AlignHCenter, "decision": _Align.AlignHCenter}
 
 
@@ -40,7 +41,7 @@ class _Rows(QAbstractTableModel):
         return {
             _Role.DisplayRole: column.title,
             _Role.ToolTipRole: column.meaning,
-            _Role.FontRole: theme.font(0.9),
+            _Role.FontRole: theme.font(_HEADING_SCALE),
             _Role.TextAlignmentRole: _alignment(column),
         }.get(_Role(role))
 
@@ -92,7 +93,8 @@ class FindingTable(QTreeView):
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.setMinimumSectionSize(20)
         for place, column in enumerate(self._rows.columns):
-            header.resizeSection(place, self.fontMetrics().horizontalAdvance(column.widest) + 7)
+            metrics = QFontMetrics(theme.font(_HEADING_SCALE if column.widest == column.title else 1))
+            header.resizeSection(place, metrics.horizontalAdvance(column.widest) + 8)
             if not column.widest:
                 header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
         header.sortIndicatorChanged.connect(

@@ -26,14 +26,14 @@ class Column(NamedTuple):
     kind: str = "number"
 
 
-_FIRST = (Column("#", "Number", "00?"), Column("Side", "The patient's side", "Side", "sign"))
+_FIRST = (Column("#", "Number", "000?"), Column("Side", "The patient's side", "Side", "sign"))
 _LOCATION = Column("Location", "By the McDonald definitions; * where you set it", "", "text")
 _READER = Column("You", "Your decision: accepted, rejected or added; the pencil is a note", "You", "decision")
 LESION_COLUMNS = (
     *_FIRST,
     _LOCATION,
     Column("mm³", "Volume", "00000"),
-    Column("mm", "Longest diameter", "00.0"),
+    Column("mm", "Longest diameter", "000.0"),
     *(
         Column(title, f"{title}: probability that it is a lesion, in per cent", title, "vote")
         for title in VOTER_TITLES.values()
@@ -44,8 +44,8 @@ CHANGE_COLUMNS = (
     *_FIRST,
     _LOCATION,
     Column("Change", "Since the prior scan", "Enlarged in part", "text"),
-    Column("Prior", "The whole lesion in the prior scan, in mm³", "00000"),
-    Column("Now", "The whole lesion in the current scan, in mm³", "00000"),
+    Column("Was mm³", "The whole lesion in the prior scan", "Was mm³"),
+    Column("Now mm³", "The whole lesion in the current scan", "Now mm³"),
     _READER,
 )
 
