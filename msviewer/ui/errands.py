@@ -76,7 +76,7 @@ class Errands:
         session = self._session
         if not self._is_ready():
             return
-        from msviewer.ui.state.handing_on import report_of
+        from msviewer.ui.handing_on import report_of
 
         if session.follow_up.pending:
             session.notices.hint("Nothing is copied: the comparison with the prior is not finished.")

@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
 
 from msviewer.export.files import AlreadyThere, Format, why_not
 from msviewer.export.sections import ExportError
+from msviewer.ui import handing_on
 from msviewer.ui.dialogs.questions import Question
+from msviewer.ui.handing_on import report_of
 from msviewer.ui.panels.decision import NoteField
-from msviewer.ui.state import handing_on
-from msviewer.ui.state.handing_on import report_of
 from msviewer.ui.state.votes import counted
 from msviewer.ui.state.worker import Latest
 from msviewer.ui.widgets import button, column, label, plain_tooltip, refresh_on, row
