@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := -m pip --disable-pip-version-check --quiet
+# The requirements of one extra in pyproject.toml.
+extra = $$($(BIN)/python -c "import tomllib; \
+	print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['$(1)'])")
 
-.PHONY: run test lint bench setup
+.PHONY: run test lint bench wheel check-wheel app setup
 
 run: setup
 	$(BIN)/msviewer --sample
@@ -15,12 +19,33 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: setup
-	$(BIN)/python benchmarks/open_folder.py
+# Some rows only: make bench ROWS="scroll glcm"
+bench: setup build/peers/installed
+	@$(BIN)/python -m benchmarks.run $(ROWS)
+
+wheel: .venv/installed
+	rm -rf build/lib dist/msviewer-*.whl
+	$(BIN)/python $(PIP) wheel --no-deps --wheel-dir dist .
+
+check-wheel: setup wheel
+	sh packaging/check-wheel.sh
+
+app: setup wheel
+	sh packaging/layer-venv.sh build/freezer
+	build/freezer/bin/python $(PIP) install --no-deps --ignore-installed dist/msviewer-*.whl
+	build/freezer/bin/python $(PIP) install --constraint constraints.txt $(call extra,app)
+	build/freezer/bin/python packaging/build_app.py
 
 setup: .venv/installed
 	@sh packaging/qt-libraries.sh
 
 .venv/installed: pyproject.toml constraints.txt
 	PYTHON="$(PYTHON)" sh packaging/make-venv.sh
+	touch $@
+
+# mealpy pins NumPy 1.26 but runs on ours, and both sides of a comparison should have the same.
+build/peers/installed: pyproject.toml | .venv/installed
+	sh packaging/layer-venv.sh build/peers
+	build/peers/bin/python $(PIP) install --constraint constraints.txt $(call extra,peers)
+	build/peers/bin/python $(PIP) install --no-deps mealpy==3.0.3 opfunu==1.0.4
 	touch $@
