@@ -7,6 +7,8 @@ import sys
 
 import click
 
+from msviewer.imports import without_collections
+
 _COMMANDS = {
     "open": "msviewer.cli:open_window",
     "classify": "msviewer.cli.classify:classify",
@@ -60,7 +62,8 @@ def open_window(context: click.Context, paths: tuple[str, ...], sample: bool) ->
 
         paths = (*paths, str(SAMPLE_SCAN))
     if _has_display():
-        from msviewer.ui.app import run
+        with without_collections():
+            from msviewer.ui.app import run
 
         context.exit(run(list(paths)))
     if not paths:

@@ -1,6 +1,5 @@
 """`msviewer analyze`: a folder of results for each scan."""
 
-import json
 import os
 import re
 from collections import Counter
@@ -18,17 +17,10 @@ from msviewer.cli.inputs import (
     report,
     sequence_option,
 )
-from msviewer.export.files import Format, export, save, why_not
-from msviewer.export.report import Report, findings_head
 from msviewer.export.sections import ExportError
 from msviewer.lesions.findings import Sequence
-from msviewer.methods.reading import Model
 from msviewer.methods.series_choice import series_to_analyse
-from msviewer.progress import Progress, part_of
-from msviewer.review.basis import Basis
-from msviewer.review.state import Review
 from msviewer.scans import ScanError, Series, list_series
-from msviewer.scans.stack import SliceStack
 
 _ENDING = re.compile(r"\.(nii|hdr|img|dcm|zip|png|jpe?g|tiff?|bmp)(\.gz)?$", re.IGNORECASE)
 _MOST_NAME_BYTES = 120
@@ -90,6 +82,8 @@ def analyze(
     for problem in problems:
         report("Error", problem)
     model = open_model(model_name)
+    from msviewer.cli import analyze_scan
+
     chosen = series_to_analyse(listing.series)
     for number, (series, name) in enumerate(zip(chosen, folder_names(chosen, private), strict=True), start=1):
         with refusing(ExportError):
@@ -97,21 +91,22 @@ def analyze(
         title = plain(f"{series.source} ({series.name})" if series.details.series_uid else series.source)
         try:
             with progress_bars() as stage:
-                result = _read(series, model, sequence, private, stage(f"[{number}/{len(chosen)}] {title}"))
+                result = analyze_scan.read(
+                    series, model, sequence, private, stage(f"[{number}/{len(chosen)}] {title}")
+                )
             for warning in result.scan.warnings:
                 if warning not in problems:
                     report("Warning", f"{series.source}: {warning}")
-            _write(result, folder, dicom)
+            analyze_scan.write(result, folder, dicom)
         except Exception as error:  # Whatever one scan does, the rest of a night's batch goes on.
             known = isinstance(error, ScanError | ExportError)
             problem = str(error) if known else f"{series.source} failed: {error!r}"
             if problem not in problems:
                 problems.append(problem)
                 report("Error", problem)
-            if not (folder / Format.JSON.value).exists():
-                _leave_reason(folder, series, problem, private)
+            analyze_scan.leave_reason(folder, series, problem, private)
         else:
-            click.echo(f"{title}: {plain(_outcome(result))} -> {plain(str(folder))}")
+            click.echo(f"{title}: {plain(analyze_scan.outcome(result))} -> {plain(str(folder))}")
     context.exit(1 if problems else 0)
 
 
@@ -154,41 +149,3 @@ def new_folder(out: Path, name: str) -> Path:
             "Note", f"{out / name} is already there and is left as it is, so these results go to {folder}."
         )
     return folder
-
-
-def _read(
-    series: Series, model: Model, sequence: Sequence | None, private: bool, progress: Progress
-) -> Report:
-    stack = SliceStack.of(series.load(part_of(progress, 0.0, 0.1)))
-    reading = model.read(stack, sequence, part_of(progress, 0.1, 1.0))
-    if reading.findings is None and reading.reason is None:
-        raise ExportError("This model does not outline lesions: use it with classify, or leave out --model.")
-    basis = Basis.of(stack, reading.findings, str(model.card.get("version", "unknown")), reading.reason)
-    return Report(Review(basis), private)
-
-
-def _write(result: Report, folder: Path, dicom: bool) -> None:
-    """In turns, so that a PDF or DICOM file that fails does not cost the mask."""
-    turns = [[Format.JSON, Format.MASK, Format.CSV], [Format.PDF]]
-    if not result.review.assessed:
-        turns = [[Format.JSON]]
-    elif dicom and (reason := why_not(result, Format.SEG)):
-        report("Note", reason)
-    elif dicom:
-        turns.append([Format.SEG, Format.SR])
-    for formats in turns:
-        export(result, {kind: folder / kind.value for kind in formats})
-
-
-def _outcome(result: Report) -> str:
-    reason = result.review.basis.reason
-    return f"unsupported: {reason}" if reason else result.sections[0].lead
-
-
-def _leave_reason(folder: Path, series: Series, problem: str, private: bool) -> None:
-    reason = "The scan could not be opened, analysed or written." if private else problem
-    text = json.dumps(findings_head(series.source, private) | {"reason": reason}, indent=2) + "\n"
-    try:
-        save({folder / Format.JSON.value: text.encode()}, [])
-    except ExportError as error:
-        report("Error", str(error))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from msviewer.imports import without_collections
 from msviewer.lesions.findings import Sequence
 from msviewer.methods import vgg16_weights
 from msviewer.methods.folder import ModelError
@@ -46,7 +47,8 @@ weights_option = click.option(
 def open_model(name_or_folder: str) -> Model:
     with refusing(ModelError):
         try:
-            return load_model(name_or_folder)
+            with without_collections():
+                return load_model(name_or_folder)
         except vgg16_weights.WeightsMissing:
             fetch_vgg16_weights()
             return load_model(name_or_folder)

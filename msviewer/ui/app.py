@@ -11,9 +11,9 @@ import platformdirs
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
+from msviewer.imports import without_stalls
 from msviewer.methods.reading import Model
 from msviewer.methods.registry import load_model
-from msviewer.ui.state.imports import without_stalls
 from msviewer.ui.state.session import Session
 from msviewer.ui.theme import apply_theme
 from msviewer.ui.window import MainWindow
@@ -42,6 +42,14 @@ class _Courier(QObject):
 def _load_without_stalls(name: str) -> Model:
     with without_stalls():
         return load_model(name)
+
+
+def make_application() -> QApplication:
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    application = QApplication([_NAME])
+    application.setDesktopFileName(_NAME)
+    apply_theme(application)
+    return application
 
 
 def make_window(
@@ -76,11 +84,8 @@ def _forgetful_file_dialogs() -> Iterator[None]:
 
 def run(paths: Sequence[str]) -> int:
     """Show the window, with `paths` open in it, until it is closed. Returns the exit status."""
-    sys.setswitchinterval(_SWITCH_SECONDS)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl+C in the terminal would be shown as a fault
-    application = QApplication([_NAME])
-    application.setDesktopFileName(_NAME)
-    apply_theme(application)
+    application = make_application()
     window = make_window(
         platformdirs.user_data_path(_NAME, False), platformdirs.user_config_path(_NAME, False)
     )

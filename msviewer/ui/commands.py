@@ -24,6 +24,11 @@ GESTURES = {
     "Double click": "Fill the window",
     f"Hold {HIDE_OVERLAYS_KEY}": "Hide every overlay",
 }
+IN_PLACE_OF_THE_MOUSE = {
+    "Ctrl+arrow": "Move the crosshair; sort a table",
+    "Ctrl+Shift+arrow": "Move it ten pixels",
+    "Enter": "Press the tool there; let go",
+}
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ class Settings:
     show_list: bool = True
     hide_patient: bool = False
     view: dict[str, Any] = field(default_factory=dict)
+    layout: str = "single"
 
     @classmethod
     def read(cls, file: Path) -> "Settings":

@@ -5,19 +5,24 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QPushButton, QSizePolicy, QWidget
 
 from msviewer.ui import theme
 from msviewer.ui.state.events import Event
 
 
-def refresh_on(owner: QObject, refresh: Callable[[], None], *events: Event) -> None:
-    """Call `refresh` now, and once after each burst of `events`, when the state is whole again."""
+def refresh_on(
+    owner: QObject, refresh: Callable[[], None], *events: Event, while_: Callable[[], bool] | None = None
+) -> None:
+    """Call `refresh` now, and once after each burst of `events`, when the state is whole again.
+
+    With `while_`, events are passed over unless it holds.
+    """
     timer = QTimer(owner, singleShot=True, interval=0)
     timer.timeout.connect(refresh)
     for event in events:
-        event.connect(timer.start)
+        event.connect(timer.start if while_ is None else lambda: timer.start() if while_() else None)
     refresh()
 
 
@@ -36,22 +41,40 @@ def label(
     return made
 
 
-class Line(QLabel):
-    """Plain text that takes the room it is given and ends in an ellipsis, never in half a figure."""
+class Line(QWidget):
+    """Plain text that takes the room it is given and ends in an ellipsis, never in half a figure.
 
-    def __init__(self, colour: str = theme.TEXT) -> None:
+    It is for what changes with each slice: new text in a `QLabel` lays the whole window out again.
+    """
+
+    def __init__(self, scale: float = 1.0, bold: bool = False, right: bool = False) -> None:
         super().__init__()
-        self.colour = colour
-        self.setTextFormat(Qt.TextFormat.PlainText)
+        self._text, self._colour, self._bold = "", theme.TEXT, bold
+        self._fonts = {heavy: theme.font(scale, heavy) for heavy in (False, True)}
+        self._align = Qt.AlignmentFlag.AlignVCenter | (
+            Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+        )
+        self.setMinimumHeight(QFontMetrics(self._fonts[True]).height())
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
+    def text(self) -> str:
+        return self._text
+
+    def show_text(self, text: str, colour: str = theme.TEXT, bold: bool | None = None) -> None:
+        look = text, colour, self._bold if bold is None else bold
+        if look != (self._text, self._colour, self._bold):
+            self._text, self._colour, self._bold = look
+            self.setAccessibleName(text)
+            self.update()
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        fitted = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
-        if fitted != self.text() and " " in fitted:
-            fitted = fitted.rpartition(" ")[0] + " …"
         with QPainter(self) as painter:
-            painter.setPen(self.colour)
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, fitted)
+            painter.setFont(self._fonts[self._bold])
+            fitted = painter.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
+            if fitted != self._text and " " in fitted:
+                fitted = fitted.rpartition(" ")[0] + " …"
+            painter.setPen(self._colour)
+            painter.drawText(self.rect(), self._align, fitted)
 
 
 def plain_tooltip(text: str) -> str:

@@ -117,6 +117,7 @@ class MainWindow(QMainWindow):
 
     def reset_layout(self) -> None:
         self._apply(Settings(hide_patient=self.session.private.value))
+        self.session.layout.set("single")
         self._arrange()
 
     def show_shortcuts(self) -> None:
@@ -129,6 +130,7 @@ class MainWindow(QMainWindow):
         whole = len(settings.widths) == len(usual) and all(type(each) is int for each in settings.widths)
         self._widths, self.list_wanted = settings.widths if whole else usual, settings.show_list
         self.session.private.set(settings.hide_patient)
+        self.session.first_layout = settings.layout
         self.session.display.set(remembered(settings.view))
 
     def _note_widths(self) -> None:
@@ -202,7 +204,8 @@ class MainWindow(QMainWindow):
         self.session.workers.stop()
         geometry = bytes(self.saveGeometry().data()).hex()
         private, view = self.session.private.value, view_settings(self.session.display.value)
-        Settings(geometry, self._widths, self.list_wanted, private, view).write(self._settings_file)
+        layout = self.session.layout.value if self.session.library.current else self.session.first_layout
+        Settings(geometry, self._widths, self.list_wanted, private, view, layout).write(self._settings_file)
 
 
 def _key_of(event: QKeyEvent) -> str:

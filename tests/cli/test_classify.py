@@ -77,6 +77,6 @@ def test_paths_open_the_window(monkeypatch, blank):
 
 
 def test_the_commands_import_nothing_heavy_until_they_run():
-    script = "import sys, msviewer.cli.classify, msviewer.cli.evaluate; print(*sys.modules)"
+    script = "import sys, msviewer.cli as c; c.main(['--help'], standalone_mode=False); print(*sys.modules)"
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"torch", "sklearn", "PySide6", "matplotlib"} & set(output.split())

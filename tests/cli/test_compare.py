@@ -28,7 +28,7 @@ def scans():
 def compare(qapp, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     model = SimpleNamespace(card={"version": "7"}, read=lambda stack, *_: visits.read(stack))
-    monkeypatch.setattr("msviewer.cli.compare.open_model", lambda name: model)
+    monkeypatch.setattr("msviewer.cli.compare_scans.open_model", lambda name: model)
     return lambda *arguments: CliRunner().invoke(main, ["compare", *arguments], catch_exceptions=False)
 
 

@@ -4,9 +4,10 @@ import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from msviewer.ui.dialogs.questions import Question
+from msviewer.ui.widgets import Line
 
 LEFT, MIDDLE, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton, Qt.MouseButton.RightButton
 NO_BUTTON, NO_KEY = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
@@ -85,7 +86,9 @@ class Driver:
         return dialog
 
     def words(self, within=None):
-        labels = (within or self.window).findChildren(QLabel)
+        labels = (
+            each for each in (within or self.window).findChildren(QWidget) if isinstance(each, QLabel | Line)
+        )
         return "\n".join(label.text() for label in labels if label.isVisible())
 
     def flush(self):

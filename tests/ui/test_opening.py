@@ -6,13 +6,14 @@ import weakref
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QWidget
+from PySide6.QtWidgets import QFileDialog, QLabel
 
 from msviewer.lesions.findings import Sequence
 from msviewer.methods import series_choice
 from msviewer.scans import list_series
 from msviewer.ui.app import showing_faults
 from msviewer.ui.state import opening
+from msviewer.ui.state.display import Display
 from msviewer.ui.state.library import MOST_SCANS_IN_MEMORY
 from tests.ui.fakes import head
 from tests.writers import write_dicom_series, write_nifti
@@ -171,8 +172,28 @@ def test_recent_paths_are_private_clearable_and_not_in_the_settings(reading, ope
     assert list((tmp_path / "data").iterdir()) == []
 
 
+def test_layout_and_view_are_remembered_and_can_be_reset(reading, open_window, model, flair):
+    reading.session.overlay(feature="entropy", window=9)
+    reading.press("T", "C")
+    reading.settle()
+    reading.window.close()
+    again = open_window(lambda name: model)
+    again.drop(flair)
+    assert again.session.display.value == reading.session.display.value
+    assert all(view.isVisible() and view.picture for view in again.window.stage.planes)
+    again.window.commands["reset_layout"].trigger()
+    again.settle()
+    assert (again.session.layout.value, again.session.display.value) == ("single", Display())
+
+
 @pytest.mark.parametrize(
-    "text", ["", "[1]", '{"widths": ["a", null], "geometry": "zz", "show_list": 3, "view": {"mode": 1}}']
+    "text",
+    [
+        "",
+        "[1]",
+        '{"layout": "compare", "view": {"overlay": {"feature": "x"}}}',
+        '{"widths": ["a", null], "geometry": "zz", "show_list": 3, "view": {"mode": 1}}',
+    ],
 )
 def test_damaged_settings_fall_back_to_the_defaults(open_window, model, flair, tmp_path, text):
     (tmp_path / "settings").mkdir()
@@ -225,11 +246,3 @@ def test_an_unexpected_error_is_shown_and_logged_without_patient_data(ui, model,
     model.error = None
     ui.drop(healthy)
     assert ui.votes["hybrid"] == 0.05
-
-
-def test_whatever_takes_the_focus_has_a_name(reading):
-    def is_named(widget):
-        return bool(widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()))
-
-    stops = [each for each in reading.window.findChildren(QWidget) if each.focusPolicy().value & 1]
-    assert [each for each in stops if each.isVisible() and not each.focusProxy() and not is_named(each)] == []

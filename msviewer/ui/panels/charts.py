@@ -155,9 +155,11 @@ class Matrix(Chart):
         self.matrix = np.zeros((1, 1))
 
     def draw(self, painter: QPainter) -> None:
-        pixels = viridis()[(np.sqrt(self.matrix / max(self.matrix.max(), 1e-12)) * 255).astype(np.uint8)]
-        side = len(pixels)
-        painter.drawImage(self.rect(), QImage(pixels.data, side, side, 3 * side, QImage.Format.Format_RGB888))
+        entries = (np.sqrt(self.matrix / max(self.matrix.max(), 1e-12)) * 255).astype(np.uint8, order="C")
+        side = len(entries)
+        image = QImage(entries.data, side, side, side, QImage.Format.Format_Indexed8)
+        image.setColorTable(viridis())
+        painter.drawImage(self.rect(), image)
 
 
 class Shares(Chart):

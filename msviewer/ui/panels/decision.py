@@ -62,7 +62,7 @@ class DecisionBar(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session = session
-        self.story = Line(theme.QUIET)
+        self.story = Line()
         self.next = button("Next (N)", actions["next_lesion"].trigger)
         self.accept = button("Accept (K)", actions["accept"].trigger)
         self.reject = button("Reject (X)", actions["reject"].trigger)
@@ -81,15 +81,14 @@ class DecisionBar(QWidget):
         worklist, review = self._session.worklist, self._session.reviewer.review
         chosen, left = worklist.chosen, sum(each.status == PROPOSED for each in worklist.rows)
         if chosen:
-            self.story.setText(f"{chosen.title}: {chosen.story}")
+            story = f"{chosen.title}: {chosen.story}"
         elif worklist.reviewed:
-            self.story.setText("Marked as reviewed.")
+            story = "Marked as reviewed."
         elif not (worklist.changes is not None if worklist.of_changes else review and review.assessed):
-            self.story.setText("")
+            story = ""
         else:
-            self.story.setText(
-                f"{left} to check. Next goes through them." if left else "Nothing is left to check."
-            )
+            story = f"{left} to check. Next goes through them." if left else "Nothing is left to check."
+        self.story.show_text(story, theme.QUIET)
         self.next.setEnabled(bool(worklist.rows))
         for control in (self.accept, self.reject, self.location):
             control.setEnabled(chosen is not None)

@@ -57,12 +57,11 @@ class OpinionLine(QWidget):
 
     def show_vote(self, judgement: Judgement | None, sequence: str | None) -> None:
         opinion, measured = self.opinion, accuracy(self.opinion.card, sequence)
-        self.vote.setText(in_words(opinion, judgement))
-        self.vote.setToolTip(plain_tooltip((judgement and judgement.reason) or self.vote.text()))
         seen = judgement is not None and judgement.verdict == LESION and not measured.weak
         voted = judgement is not None and judgement.verdict != UNSUPPORTED
-        self.vote.colour = theme.FINDING if seen else theme.TEXT if voted else theme.QUIET
-        self.vote.update()
+        colour = theme.FINDING if seen else theme.TEXT if voted else theme.QUIET
+        self.vote.show_text(in_words(opinion, judgement), colour)
+        self.vote.setToolTip(plain_tooltip((judgement and judgement.reason) or self.vote.text()))
         self.get.setVisible(opinion.lacks_weights)
         self.accuracy.setText(measured.short if sequence else "")
         self.accuracy.setToolTip(plain_tooltip(measured.long))
@@ -114,7 +113,8 @@ class OpinionPanel(QWidget):
         heading.setStretchFactor(self.vote, 1)
         self.setLayout(column(heading, self.accuracy, self.page, margin=10))
         opinions = session.opinions
-        refresh_on(self, self._refresh, opinions.changed, opinions.listed, session.viewport.slice_changed)
+        events = opinions.changed, opinions.listed, session.viewport.slice_changed
+        refresh_on(self, self._refresh, *events, while_=self.isVisible)
 
     def show_opinion(self, opinion: Opinion) -> None:
         self._opinion = opinion

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
-from msviewer.ui.commands import GESTURES, MENUS
+from msviewer.ui.commands import GESTURES, IN_PLACE_OF_THE_MOUSE, MENUS
 from msviewer.ui.widgets import column, label, row
 
-_COLUMNS = (("Mouse", "Image", "Help"), ("Go", "Tools"), ("Review", "File"), ("View", "Compare"))
+_COLUMNS = (("Mouse", "Image", "Help"), ("Go", "Tools"), ("Review", "File"), ("View", "Compare", "No mouse"))
 
 
 class ShortcutSheet(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Keys and gestures")
-        sections = {"Mouse": GESTURES} | {
+        sections = {"Mouse": GESTURES, "No mouse": IN_PLACE_OF_THE_MOUSE} | {
             menu.replace("&", ""): {each.key_text: each.plain_title for each in commands if each.keys}
             for menu, commands in MENUS.items()
         }

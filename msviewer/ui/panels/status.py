@@ -1,11 +1,11 @@
 """The foot of the window: the readout, and the progress of whatever is running."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from msviewer.ui.state.picture import pointer_readout
 from msviewer.ui.state.session import Session
-from msviewer.ui.widgets import label, refresh_on
+from msviewer.ui.widgets import Line, label, refresh_on
 
 _POLL_MS = 100
 
@@ -14,9 +14,8 @@ class Status(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
-        self.readout, self.activity = label(), label(tone="quiet")
-        self.readout.setIndent(8)
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.readout, self.activity = Line(), label(tone="quiet")
+        self.setContentsMargins(8, 0, 0, 0)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(140)
         self.bar.setAccessibleName("Progress")
@@ -49,7 +48,7 @@ class Status(QStatusBar):
         )
 
     def _show_readout(self) -> None:
-        self.readout.setText(pointer_readout(self._session))
+        self.readout.show_text(pointer_readout(self._session))
 
     def _show_progress(self) -> None:
         progress, paused = self._session.progress, self._session.analyst.paused

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QFontMetrics
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTreeView, QWidget
 
 from msviewer.ui import theme
@@ -103,6 +103,21 @@ class FindingTable(QTreeView):
         self.clicked.connect(self._choose)
         self.selectionModel().currentRowChanged.connect(self._choose_another)
         refresh_on(self, self._refresh, worklist.changed)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Ctrl and an arrow do what a click on a heading does: sideways the column, up and down the order."""
+        header, key = self.header(), event.keyCombination().key()
+        column, order = header.sortIndicatorSection(), header.sortIndicatorOrder()
+        sortings = {
+            Qt.Key.Key_Left: ((column - 1) % header.count(), order),
+            Qt.Key.Key_Right: ((column + 1) % header.count(), order),
+            Qt.Key.Key_Up: (column, Qt.SortOrder.AscendingOrder),
+            Qt.Key.Key_Down: (column, Qt.SortOrder.DescendingOrder),
+        }
+        if key in sortings and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            header.setSortIndicator(*sortings[key])
+        else:
+            super().keyPressEvent(event)
 
     def _choose(self, index: QModelIndex) -> None:
         self._list.choose(self._rows.rows[index.row()].number)

@@ -11,7 +11,7 @@ from msviewer.ui.panels.opinions import OpinionLines
 from msviewer.ui.state.analysis import MODEL_TITLES
 from msviewer.ui.state.session import Session
 from msviewer.ui.state.votes import VOTER_TITLES, dissenter, percent, sees_lesion, verdict_words
-from msviewer.ui.widgets import Choice, column, label, plain_tooltip, refresh_on, row
+from msviewer.ui.widgets import Choice, Line, column, label, plain_tooltip, refresh_on, row
 
 _PAD = 9
 
@@ -116,20 +116,22 @@ class VotesPanel(QWidget):
         self.sequence = Choice("Sequence", sequences, analyst.correct_sequence)
         self.sequence.setToolTip("What the scan was taken for. If that is wrong, correct it here.")
         self.sequence.setMinimumContentsLength(12)
-        self.title, self.status = label(scale=1.1, bold=True), label()
+        self.title, self.status = Line(scale=1.1, bold=True), Line(right=True)
         self.votes = VoteCards()
         choices = row(label("Model", "quiet"), self.model, None, label("Sequence", "quiet"), self.sequence)
         self.opinions = OpinionLines(session)
-        layout = column(choices, row(self.title, None, self.status), self.votes, self.opinions)
+        heading = row(self.title, self.status)
+        heading.setStretch(0, 1)
+        heading.setStretch(1, 2)
+        layout = column(choices, heading, self.votes, self.opinions)
         layout.setContentsMargins(10, 8, 10, 2)
         self.setLayout(layout)
-        refresh_on(
-            self, self._refresh, analyst.changed, session.viewport.slice_changed, session.opinions.listed
-        )
+        refresh_on(self, self._show_choices, analyst.changed, session.opinions.listed)
+        refresh_on(self, self._show_votes, analyst.changed, session.viewport.slice_changed)
 
-    def _refresh(self) -> None:
+    def _show_choices(self) -> None:
         analyst = self._session.analyst
-        analysis, judgement = analyst.analysis, analyst.judgement
+        analysis = analyst.analysis
         reading = analysis.reading if analysis else None
         models = {title: name for name, title in MODEL_TITLES.items()} | self._session.opinions.finders
         self.model.offer(list(models.items()), analyst.model_name)
@@ -138,7 +140,11 @@ class VotesPanel(QWidget):
         self.sequence.setItemText(
             0, f"{reading.sequence} (detected)" if reading and detected else "Automatic"
         )
-        self.title.setText(f"Slice {self._session.viewport.index + 1}")
+
+    def _show_votes(self) -> None:
+        analyst = self._session.analyst
+        analysis, judgement = analyst.analysis, analyst.judgement
+        self.title.show_text(f"Slice {self._session.viewport.index + 1}")
         self.votes.show_judgement(judgement)
         if judgement:
             status = agreement(judgement)
@@ -146,5 +152,4 @@ class VotesPanel(QWidget):
             status = "The analysis failed"
         else:
             status = "Analysing…" if analyst.running else "Not analysed"
-        self.status.setText(status)
-        self.status.setFont(theme.font(bold=bool(judgement and dissenter(judgement.votes))))
+        self.status.show_text(status, bold=bool(judgement and dissenter(judgement.votes)))

@@ -1,5 +1,6 @@
 """The words that say whose scan this is and where the pointer is, with or without patient details."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ SAMPLE_TITLE = "Simulated FLAIR"
 
 
 def is_sample(entry: Entry) -> bool:
-    return Path(entry.series.source) == bundled.SAMPLE_SCAN
+    return _place(entry.series.source)[0]
 
 
 def scan_title(entry: Entry, private: bool) -> str:
@@ -28,7 +29,13 @@ def scan_title(entry: Entry, private: bool) -> str:
 
 def folder_name(entry: Entry) -> str:
     """What tells one patient's `flair.nii.gz` from another's."""
-    return Path(entry.series.source).absolute().parent.name
+    return _place(entry.series.source)[1]
+
+
+@lru_cache(maxsize=16)
+def _place(source: str) -> tuple[bool, str]:
+    """Whether it is the sample, and its folder's name. Each scroll step asks, and `Path` is slow."""
+    return Path(source) == bundled.SAMPLE_SCAN, Path(source).absolute().parent.name
 
 
 def visit_title(entry: Entry, private: bool) -> str:

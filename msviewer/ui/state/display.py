@@ -1,16 +1,23 @@
 """How images are drawn. Nothing here reaches a model."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from msviewer.features.glcm import FEATURE_NAMES
+from msviewer.features.glcm import ANGLES, FEATURE_NAMES
 from msviewer.imaging.enhance import Enhancement
 
 WAVELET = "wavelet"
 OVERLAY_TITLES = {**{name: f"GLCM {name}" for name in FEATURE_NAMES}, WAVELET: "Wavelet energy"}
+OVERLAY_CHOICES: dict[str, Collection[object]] = {
+    "feature": (None, *OVERLAY_TITLES),
+    "window": range(3, 22, 2),
+    "angle": (None, *ANGLES),
+    "level": range(1, 5),
+    "direction": (None, "horizontal", "vertical", "diagonal"),
+}
 
 Layout = Literal["single", "planes", "sequences", "compare"]
 
@@ -65,7 +72,8 @@ class Display:
 
 def view_settings(display: Display) -> dict[str, Any]:
     """What is worth remembering. Outlines are not: a new run must never start with its findings hidden."""
-    return {**asdict(display.enhancement), "opacity": display.opacity, "side_by_side": display.side_by_side}
+    shown = {"opacity": display.opacity, "side_by_side": display.side_by_side}
+    return {**asdict(display.enhancement), **shown, "overlay": asdict(display.overlay)}
 
 
 def remembered(settings: Mapping[str, Any]) -> Display:
@@ -73,7 +81,11 @@ def remembered(settings: Mapping[str, Any]) -> Display:
     try:
         usual = asdict(Enhancement())
         enhancement = Enhancement(**{name: type(value)(settings[name]) for name, value in usual.items()})
-        return Display(enhancement, bool(settings["side_by_side"]), opacity=float(settings["opacity"]))
+        overlay = Overlay(**settings.get("overlay", {}))
+        for name, value in asdict(overlay).items():
+            if type(value) not in (int, str, type(None)) or value not in OVERLAY_CHOICES[name]:
+                raise ValueError(name)
+        return Display(enhancement, bool(settings["side_by_side"]), overlay, float(settings["opacity"]))
     except (KeyError, TypeError, ValueError):
         return Display()
 

@@ -52,8 +52,12 @@ class LayerSource:
     @property
     def visible(self) -> Layer | None:
         """The layer of the slice on screen, and never of another."""
-        layer = self._ready.get(self._viewport.index, self._outdated)
-        fits = layer and layer.stack is self._stack and layer.index == self._viewport.index
+        return self.at(self._viewport.index)
+
+    def at(self, index: int) -> Layer | None:
+        """None until it is made."""
+        layer = self._ready.get(index, self._outdated)
+        fits = layer and layer.stack is self._stack and layer.index == index
         return layer if fits and self.wanted else None
 
     def replan(self) -> None:

@@ -56,14 +56,34 @@ class Picture:
     stroke: Stroke | None = None
 
 
-def take_picture(session: Session, pane: Pane) -> Picture | None:
-    """Only the main view shows enhancement and texture overlay, and not while it is compared."""
+def alike(one: object, other: object) -> bool:
+    """Equality of pictures, in which arrays are equal only if they are the same memory."""
+    if one is other:
+        return True
+    if type(one) is not type(other):
+        return False
+    if isinstance(one, np.ndarray) and isinstance(other, np.ndarray):
+        return one.__array_interface__ == other.__array_interface__
+    if isinstance(one, Picture | Image):
+        return all(map(alike, vars(one).values(), vars(other).values()))
+    return one == other
+
+
+def take_picture(session: Session, pane: Pane, ahead: int = 0) -> Picture | None:
+    """Only the main view shows enhancement and texture overlay, and not while it is compared.
+
+    With `ahead`, it is what the view is likely to draw after a scroll of so many slices.
+    """
     shown, scan, display = session.viewport_of(pane).shown, session.library.current, session.display.value
-    if shown is None or scan is None or (image := _image(session, pane, scan, shown)) is None:
+    if shown is None or scan is None or not 0 <= shown.pose.index + ahead < len(shown.stack):
+        return None
+    if ahead:
+        shown = replace(shown, pose=replace(shown.pose, index=shown.pose.index + ahead))
+    if (image := _image(session, pane, scan, shown)) is None:
         return None
     comparing, index, private = session.layout.value == "compare", shown.pose.index, session.private.value
     if pane.kind == "main" and session.layers.enhanced.wanted and not comparing:
-        layer = session.layers.enhanced.visible
+        layer = session.layers.enhanced.at(index)
         pixels, treatment = (layer.values, layer.title) if layer else (image.pixels, "Original, enhancing…")
         image = replace(image, pixels=pixels, treatment=treatment)
     findings, stack, anatomy = session.analyst.findings, shown.stack, None
@@ -89,7 +109,7 @@ def take_picture(session: Session, pane: Pane) -> Picture | None:
         image,
         corners,
         bare=False,
-        overlay=session.layers.overlay.visible if textured else None,
+        overlay=session.layers.overlay.at(index) if textured else None,
         opacity=display.opacity,
         anatomy=anatomy if display.anatomy else None,
         labels=worklist.labels(stack, index),

@@ -7,10 +7,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from msviewer.imports import without_stalls
 from msviewer.scans import ScanError
 from msviewer.ui.state.analysis import RANK_ASKED_FOR, Analyst
 from msviewer.ui.state.events import Event
-from msviewer.ui.state.imports import without_stalls
 from msviewer.ui.state.library import Library, OpenScan
 from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.votes import Summary, counted

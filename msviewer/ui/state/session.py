@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from msviewer import bundled
 from msviewer.imaging.enhance import MODES, Mode
@@ -44,6 +45,7 @@ class Session:
     """`opinions` names the bundled models that give further opinions; None is all of them.
 
     Attributes:
+        first_layout: as remembered; it waits for the first scan, which may not allow it.
         private: whether patient details are hidden.
         pointer: the view that the mouse is in, and where it is on that view's slice.
     """
@@ -60,6 +62,7 @@ class Session:
         self.recent = RecentList(data_folder)
         self.display = Watched(Display())
         self.layout: Watched[Layout] = Watched("single")
+        self.first_layout = "single"
         self.private = Watched(False)
         self.tool = Watched(DEFAULT_TOOL)
         self.pointer: Watched[tuple[Pane, Point] | None] = Watched(None)
@@ -205,6 +208,10 @@ class Session:
         possible = {"planes": self.planes.possible, "sequences": bool(self.sequences.offered)}
         if not possible.get(self.layout.value, True):
             self.layout.set("single")
+        if self.library.current:
+            wanted, self.first_layout = self.first_layout, "single"
+            if possible.get(wanted):
+                self.layout.set(cast(Layout, wanted))
 
     def _follow_layout(self) -> None:
         chosen = self.worklist.chosen

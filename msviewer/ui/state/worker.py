@@ -128,10 +128,10 @@ class Workers:
 
     def __init__(self, deliver: Deliver) -> None:
         names: tuple[str, ...] = ("listing", "loading", "thumbnails", "display", "analysis")
-        names += ("comparing", "opinions", "download", "export")
+        names += ("comparing", "opinions", "download", "export", "drawing")
         self._all = [Worker(name, deliver) for name in names]
         self.listing, self.loading, self.thumbnails, self.display, self.analysis = self._all[:5]
-        self.comparing, self.opinions, self.download, self.export = self._all[5:]
+        self.comparing, self.opinions, self.download, self.export, self.drawing = self._all[5:]
 
     @property
     def idle(self) -> bool:

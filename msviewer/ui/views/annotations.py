@@ -95,7 +95,7 @@ def _scale_bar(painter: QPainter, right: QPointF, pixels_per_mm: float, room: fl
 def _colour_bar(painter: QPainter, bar: QRectF, layer: Layer) -> None:
     gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
     for entry in range(0, 256, 15):
-        gradient.setColorAt(entry / 255, QColor(*map(int, colours.viridis()[entry])))
+        gradient.setColorAt(entry / 255, QColor.fromRgb(colours.viridis()[entry]))
     painter.fillRect(bar, gradient)
     write(painter, QRectF(bar.left(), bar.top() - 4, bar.width(), 0), _BOTTOM | _RIGHT, layer.title)
     if layer.scale:

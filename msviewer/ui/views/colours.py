@@ -1,9 +1,9 @@
-"""Look-up tables, as (entry, channel) uint8."""
+"""Look-up tables, as 256 colours in the form that a `QImage` takes."""
 
 from functools import cache
 
-import numpy as np
 import pyqtgraph as pg
+from PySide6.QtGui import qRgb, qRgba
 
 from msviewer.lesions.findings import Region
 
@@ -16,18 +16,14 @@ ANATOMY = {
 
 
 @cache
-def viridis() -> np.ndarray:
-    return pg.colormap.get("viridis").getLookupTable(nPts=256, alpha=False)
+def viridis() -> list[int]:
+    table = pg.colormap.get("viridis").getLookupTable(nPts=256, alpha=False)
+    return [qRgb(*colour) for colour in table.tolist()]
 
 
 @cache
-def anatomy_table() -> np.ndarray:
-    table = np.zeros((256, 4), np.uint8)
+def anatomy_table() -> list[int]:
+    table = [0] * 256
     for region, (_, colour) in ANATOMY.items():
-        table[region] = colour
+        table[region] = qRgba(*colour)
     return table
-
-
-@cache
-def inverted_grey() -> np.ndarray:
-    return np.arange(255, -1, -1, dtype=np.uint8)[:, None]

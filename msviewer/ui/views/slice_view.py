@@ -1,20 +1,20 @@
 """One slice on screen. It takes every mouse event itself: pyqtgraph's habits are not a radiologist's."""
 
-import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
-from PySide6.QtWidgets import QGraphicsView, QSizePolicy
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy
 
 from msviewer.ui import theme
 from msviewer.ui.state.display import Pane
 from msviewer.ui.state.picture import Picture, take_picture
 from msviewer.ui.state.session import DEFAULT_TOOL, EDITING_TOOLS, Session
 from msviewer.ui.state.viewport import Point, Projection
-from msviewer.ui.views import colours
-from msviewer.ui.views.annotations import annotate, write
+from msviewer.ui.views.annotations import write
+from msviewer.ui.views.frames import Frames, Order
 from msviewer.ui.views.gestures import Drag, Notches, start_drag
-from msviewer.ui.views.marks import Marks, draw_brush
+from msviewer.ui.views.key_pointer import KeyPointer
+from msviewer.ui.views.marks import draw_brush
 from msviewer.ui.widgets import refresh_on
 
 _ZOOM_PER_NOTCH = 1.2
@@ -29,7 +29,7 @@ _NAMES = {
 
 
 class SliceView(pg.GraphicsView):
-    """The scene's units are screen pixels."""
+    """It shows a frame that `Frames` drew, with the brush over it."""
 
     painted = Signal()
     double_clicked = Signal()
@@ -38,12 +38,11 @@ class SliceView(pg.GraphicsView):
         super().__init__(background="black")
         self.picture: Picture | None = None
         self._session, self.pane, self._viewport = session, pane, session.viewport_of(pane)
-        self._marks, self._notches = Marks(), Notches()
+        self._frames, self._notches = Frames(session.workers.drawing), Notches()
         self._drag: Drag | None = None
-        self._image, self._overlay, self._anatomy = (self._add_image() for _ in range(3))
+        self._keys = keys = KeyPointer(session, pane)
+        self._scrolled = 0  # slices since the picture before: the next scroll is likely to be the same
         self.setAccessibleName(_NAMES[pane.kind])
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
-        self.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setMinimumSize(120, 120)
         self.setSizePolicy(
@@ -52,8 +51,15 @@ class SliceView(pg.GraphicsView):
         self.setAcceptDrops(False)  # drops are the window's
         self.viewport().setAcceptDrops(False)
         self.viewport().setMouseTracking(True)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setAutoFillBackground(False)
+        if pane.kind == "main":  # queued, so that this slice reaches the screen first
+            self.painted.connect(self._prepare_next, Qt.ConnectionType.QueuedConnection)
         refresh_on(self, self._set_cursor, session.tool.changed)
-        refresh_on(self, self._move_brush, session.pointer.changed, session.corrector.brush_mm.changed)
+        moves = self._viewport.changed, session.tool.changed
+        refresh_on(self, keys.follow_state, *moves, while_=lambda: keys.drag is not None)
+        brush = session.pointer.changed, session.corrector.brush_mm.changed
+        refresh_on(self, self._move_brush, *brush, while_=self.isVisible)
         refresh_on(
             self,
             self.refresh,
@@ -72,6 +78,7 @@ class SliceView(pg.GraphicsView):
             session.follow_up.changed,
             session.follow_up.mode.changed,
             session.follow_up.prior_phase.changed,
+            while_=self.isVisible,
         )
 
     @property
@@ -80,18 +87,12 @@ class SliceView(pg.GraphicsView):
         return Projection.of(shown.stack, shown.pose, self.width(), self.height()) if shown else None
 
     def refresh(self) -> None:
+        before = self.picture
         picture = self.picture = take_picture(self._session, self.pane) if self.isVisible() else None
-        for item in (self._image, self._overlay, self._anatomy):
-            item.clear()
-        if picture:
-            image = picture.image
-            table = colours.inverted_grey() if image.inverted else None
-            self._show(self._image, image.pixels, image.window.span, table)
-            if (layer := picture.overlay) and layer.scale:
-                self._show(self._overlay, layer.values, layer.scale.span, colours.viridis())
-                self._overlay.setOpacity(picture.opacity)
-            if picture.anatomy is not None:
-                self._show(self._anatomy, picture.anatomy, (0, 255), colours.anatomy_table())
+        if before and picture and before.shown.stack is picture.shown.stack:
+            self._scrolled = picture.shown.pose.index - before.shown.pose.index or self._scrolled
+        else:
+            self._frames.clear()
         self.setAccessibleDescription(", ".join(picture.corners[2]) if picture else "")
         self.viewport().update()
 
@@ -104,37 +105,34 @@ class SliceView(pg.GraphicsView):
         if self._session.tool.value in ("brush", "erase"):
             self.viewport().update()
 
-    def _draw_brush(self, painter: QPainter, picture: Picture, projection: Projection) -> None:
+    def _draw_brush(self, painter: QPainter, picture: Picture) -> None:
         session, pointer = self._session, self._session.pointer.value
         if session.tool.value in ("brush", "erase") and session.reviewer.editor:
             at = pointer[1] if pointer and pointer[0] == self.pane else None
+            projection = Projection.of(picture.shown.stack, picture.shown.pose, self.width(), self.height())
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             draw_brush(painter, picture, projection, at, session.corrector.brush_mm.value)
 
-    def _add_image(self) -> pg.ImageItem:
-        item = pg.ImageItem(axisOrder="row-major")
-        self.scene().addItem(item)
-        return item
+    def _order(self, picture: Picture) -> Order:
+        return Order(picture, self.size(), self.devicePixelRatioF(), sparing=self.pane.kind == "plane")
 
-    def _show(
-        self, item: pg.ImageItem, values: np.ndarray, levels: tuple[float, float], table: np.ndarray | None
-    ) -> None:
-        if to := self.projection:
-            item.setLookupTable(table, update=False)
-            item.setImage(values, autoLevels=False, levels=levels)
-            item.setTransform(QTransform(to.across, 0, 0, to.down, *to.to_screen((-0.5, -0.5))))
+    def _prepare_next(self) -> None:
+        ahead, self._scrolled = self._scrolled, 0
+        if ahead and self.picture and (picture := take_picture(self._session, self.pane, ahead)):
+            self._frames.prepare(self._order(picture))
 
-    def drawForeground(self, painter: QPainter, _: QRectF | QRect) -> None:
-        if picture := self.picture:
-            view = QRectF(self.rect())
-            projection = Projection.of(picture.shown.stack, picture.shown.pose, view.width(), view.height())
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._marks.draw(painter, view, picture, projection)
-            self._draw_brush(painter, picture, projection)
-            annotate(painter, view, picture, projection, sparing=self.pane.kind == "plane")
-            self.painted.emit()
-        elif self.pane.kind not in ("main", "original"):
-            waiting = "Aligning the prior scan…" if self.pane.kind in ("prior", "subtraction") else "Loading…"
-            write(painter, QRectF(self.rect()), Qt.AlignmentFlag.AlignCenter, waiting, theme.QUIET)
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            if picture := self.picture:
+                painter.drawImage(0, 0, self._frames.of(self._order(picture)))
+                self._draw_brush(painter, picture)
+                self.painted.emit()
+                return
+            painter.fillRect(self.rect(), Qt.GlobalColor.black)
+            if self.pane.kind not in ("main", "original"):
+                aligning = self.pane.kind in ("prior", "subtraction")
+                waiting = "Aligning the prior scan…" if aligning else "Loading…"
+                write(painter, QRectF(self.rect()), Qt.AlignmentFlag.AlignCenter, waiting, theme.QUIET)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -144,8 +142,12 @@ class SliceView(pg.GraphicsView):
     def showEvent(self, event: QEvent) -> None:
         self.refresh()
 
+    def hideEvent(self, event: QEvent) -> None:
+        self.refresh()  # lets go of the scan
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.ignore()
+        projection = self.projection
+        event.setAccepted(bool(projection and not self._drag and self._keys.take(event, projection)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         turned = event.angleDelta().y()
@@ -157,6 +159,7 @@ class SliceView(pg.GraphicsView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
+        self._keys.let_go()
         if event.buttons() == event.button() and (projection := self.projection):
             self._drag = start_drag(self._session, self.pane, event.button(), projection, event.position())
 

@@ -1,0 +1,51 @@
+"""Importing large libraries quickly, and without stalling the window."""
+
+import ctypes
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """Each full garbage collection of torch's many objects stops every thread for a fifth of a second.
+
+    What is imported stays for good, so it is set aside where the collector does not look.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@contextmanager
+def without_stalls() -> Iterator[None]:
+    """For a worker that is about to import torch."""
+    _load_torch_libraries()
+    with without_collections():
+        yield
+
+
+def _load_torch_libraries() -> None:
+    """Python holds its lock while it loads a library, and torch's take a fifth of a second to start.
+
+    A foreign call lets go of the lock. If it fails, torch loads them itself; on Windows it does so this way.
+    """
+    if (
+        sys.platform == "win32"
+        or "torch" in sys.modules
+        or not (spec := find_spec("torch"))
+        or not spec.origin
+    ):
+        return
+    dlopen, ending = ctypes.CDLL(None).dlopen, "dylib" if sys.platform == "darwin" else "so"
+    dlopen.restype = ctypes.c_void_p
+    for name, scope in (("torch_global_deps", os.RTLD_GLOBAL), ("torch", os.RTLD_LOCAL)):  # torch's own order
+        if not dlopen(bytes(Path(spec.origin).parent / "lib" / f"lib{name}.{ending}"), os.RTLD_NOW | scope):
+            return

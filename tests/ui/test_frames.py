@@ -1,0 +1,51 @@
+import threading
+
+import numpy as np
+import pytest
+
+from msviewer.ui.views import frames
+
+
+@pytest.fixture
+def drawn_here(monkeypatch):
+    """The slices that the window's own thread had to draw."""
+    slices, draw = [], frames.draw
+
+    def counting(order, marks):
+        if threading.current_thread() is threading.main_thread():
+            slices.append(order.picture.shown.pose.index)
+        return draw(order, marks)
+
+    monkeypatch.setattr(frames, "draw", counting)
+    return slices
+
+
+def afresh(ui):
+    ui.view.hide()
+    ui.view.show()
+    ui.flush()
+    return ui.screen()
+
+
+def test_the_next_slice_is_drawn_ahead_and_looks_the_same(reading, drawn_here):
+    reading.session.overlay(feature="contrast")
+    reading.press("C", "Home", "Down", "Down")
+    reading.settle()
+    reading.press("Up", "Down")
+    reading.settle()
+    drawn_here.clear()
+    reading.press("Down")
+    ahead = reading.screen()
+    assert (reading.pose.index, drawn_here, bool(reading.view.picture.labels.any())) == (3, [], True)
+    np.testing.assert_array_equal(ahead, afresh(reading))
+    assert drawn_here == [3]
+
+
+@pytest.mark.parametrize("keys", [["I"], ["H"], ["O"], ["2"], ["+"], ["A"], ["L"], ["N", "X", "Up"]])
+def test_a_frame_drawn_ahead_is_not_shown_after_a_change(reading, keys):
+    reading.press("Home", "Down", "Down")
+    reading.settle()
+    reading.press(*keys)
+    reading.session.viewport.go_to(3)
+    reading.flush()
+    np.testing.assert_array_equal(reading.screen(), afresh(reading))
