@@ -1,0 +1,105 @@
+"""One notch of the wheel, from its event until everything that it changed is painted."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pyqtgraph as pg
+from PySide6.QtCore import QAbstractEventDispatcher, QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.scans import scan_file
+from benchmarks.timing import BY_CPU, Row, within
+from benchmarks.window import is_analysed, open_window, wait
+from msviewer.progress import Progress
+from msviewer.ui.window import MainWindow
+
+_BETWEEN_NOTCHES_MS = 16
+_ROUNDS = 3
+_clock = time.thread_time if BY_CPU else time.perf_counter  # the other threads are the busy worker's
+
+
+def scroll(scratch: Path) -> Iterator[Row]:
+    window = ready_window(scratch)
+    session, view = window.session, window.stage.view
+    analysis, count = session.analyst.analysis, len(session.viewport.shown.stack)
+    bare, bare_step = _bare_view(window)
+
+    def step(_: int, direction: int) -> None:
+        place, turn = QPointF(100, 100), QPoint(0, -120 * direction)
+        none = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False
+        QApplication.sendEvent(view.viewport(), QWheelEvent(place, place, QPoint(), turn, *none))
+
+    def ours() -> list[float]:
+        painted = []
+        link = view.painted.connect(lambda: painted.append(view.picture))
+        times = there_and_back(step, count)
+        view.painted.disconnect(link)
+        assert len({each.shown.pose.index for each in painted}) == count
+        assert all(each.overlay and each.looks and each.image.treatment == "CLAHE" for each in painted)
+        return times
+
+    def analyse_for_ever(progress: Progress) -> None:
+        while True:
+            analysis.model.read(analysis.stack, None, progress)
+
+    idle, busy, theirs = [], [], []
+    for _ in range(_ROUNDS):
+        bare.show()
+        wait(bare.windowHandle().isExposed)
+        theirs += there_and_back(bare_step, count)
+        bare.hide()
+        idle += ours()
+        job = session.workers.analysis.submit(analyse_for_ever, print)
+        busy += ours() + ours()
+        job.cancel()
+        wait(lambda: session.workers.idle)
+    window.close()
+    work, peer = "A scroll step at 512 x 512 with CLAHE, outlines and overlay", statistics.median(theirs)
+    yield within(work, statistics.median(idle), "bare pyqtgraph", peer, 2)
+    yield within("The same while a scan is analysed", statistics.median(busy), "the same, idle", peer, 2)
+
+
+def ready_window(scratch: Path) -> MainWindow:
+    """On the first slice, with each slice's CLAHE and overlay made."""
+    window = open_window(scratch)
+    session = window.session
+    session.opener.open([str(scan_file(scratch, "fine"))])
+    wait(lambda: is_analysed(window), every_ms=50)
+    session.enhance(mode="clahe")
+    session.overlay(feature="contrast")
+    session.pointer.set((window.stage.view.pane, (256, 256)))  # so that the readout follows too
+    for index in reversed(range(len(session.viewport.shown.stack))):
+        session.viewport.go_to(index)
+        wait(lambda: session.workers.idle, every_ms=20)
+    return window
+
+
+def there_and_back(step: Callable[[int, int], None], count: int) -> list[float]:
+    """The seconds from each `step(index, direction)` until the event loop has nothing left to do."""
+    times, loop, dispatcher = [], QEventLoop(), QAbstractEventDispatcher.instance()
+    for index, direction in [(at, 1) for at in range(1, count)] + [(at, -1) for at in range(count - 1)[::-1]]:
+        QTimer.singleShot(_BETWEEN_NOTCHES_MS, loop.quit)
+        loop.exec()
+        start = _clock()
+        step(index, direction)
+        while dispatcher.processEvents(QEventLoop.ProcessEventsFlag.AllEvents):
+            pass
+        times.append(_clock() - start)
+    return times
+
+
+def _bare_view(window: MainWindow) -> tuple[pg.GraphicsLayoutWidget, Callable[[int, int], None]]:
+    """One grey image and nothing else, as large on the screen as ours."""
+    shown, item = window.session.viewport.shown, pg.ImageItem(axisOrder="row-major")
+    bare = pg.GraphicsLayoutWidget(size=window.stage.view.size().toTuple())
+    bare.ci.setContentsMargins(0, 0, 0, 0)
+    bare.addViewBox(lockAspect=True, invertY=True, defaultPadding=0).addItem(item)
+
+    def step(index: int, _: int) -> None:
+        item.setImage(shown.stack.pixels[index], autoLevels=False, levels=shown.pose.window.span)
+
+    step(0, 0)
+    return bare, step
