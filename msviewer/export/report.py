@@ -106,7 +106,8 @@ class Report:
     def review_status(self) -> str:
         review = self.review
         if not review.reviewed:
-            return "Edited, not marked as reviewed" if review.edits.marks else "Not reviewed by a person"
+            edited = review.edits.marks or review.edits.changes
+            return "Edited, not marked as reviewed" if edited else "Not reviewed by a person"
         if self.private or not review.edits.reviewed_at:
             return "Reviewed by a person"
         return f"Reviewed by a person on {datetime.fromisoformat(review.edits.reviewed_at):%Y-%m-%d}"

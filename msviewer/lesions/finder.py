@@ -22,6 +22,12 @@ _THINNEST_SLAB_MM = 40.0
 _FARTHEST_NEIGHBOUR_MM = 10.0
 _MARGIN_MM = 6.0
 _BATCH = 4
+# The order of a stack's axes, and then the flips, that make it an axial one.
+_TO_AXIAL = {
+    "axial": ((0, 1, 2), ()),
+    "coronal": ((1, 0, 2), (-3, -2)),
+    "sagittal": ((1, 2, 0), (-3, -1)),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +38,16 @@ class Maps:
         box: where the arrays lie in the stack.
         image: signal in units of the brain's median.
         lesion: probability, the mean over planes, mirror images and networks.
-        doubt: the standard deviation of those probabilities.
         ventricle, cortex: probabilities.
-        spacing_mm: as the networks took it; the first is None where slices have no known distance.
+        planes: 1, or 3 where slices are thin.
     """
 
     box: tuple[slice, ...]
     image: np.ndarray
     lesion: np.ndarray
-    doubt: np.ndarray
     ventricle: np.ndarray
     cortex: np.ndarray
-    spacing_mm: tuple[float | None, float, float]
+    planes: int
 
 
 def find(
@@ -72,18 +76,20 @@ def find(
         for axis in axes
         for mirrored in ([(axis + number) % 2 == 1] if thin else [False, True])
     ]
-    sums = torch.zeros(4, *shape)
+    order, flips = _TO_AXIAL[stack.plane] if thin and stack.plane else _TO_AXIAL["axial"]
+    volume = volume.permute(order).flip(flips)
+    sums = torch.zeros(3, *volume.shape)
     for done, (network, axis, mirrored) in enumerate(passes):
-        planes, plane_sums = volume.movedim(axis, 0), sums.movedim(axis + 1, 1)
         part = part_of(progress, done / len(passes), (done + 1) / len(passes))
+        # Across the slices, which run upwards, the head would be upside down.
+        turn = [-2] * (axis > 0) + [-1] * mirrored
         _add_pass(
-            network, planes, plane_sums, step, mirrored, axis > 0 and stack.plane == "axial", seen, part
+            network, volume.movedim(axis, 0), sums.movedim(axis + 1, 1), step, turn, seen.sequence, part
         )
-    sums /= len(passes)
-    sums[3] = (sums[3] - sums[0] ** 2).clamp(min=0).sqrt()
-    lesion, ventricle, cortex, doubt = (_resampled(one[None], image.shape)[0].numpy() for one in sums)
+    sums = sums.flip(flips).permute(0, *(1 + np.argsort(order))) / len(passes)
+    lesion, ventricle, cortex = (_resampled(one[None], image.shape)[0].numpy() for one in sums)
     acquired = ~stack.filled_mask()[box]
-    return Maps(box, image, lesion * (brain & acquired), doubt, ventricle, cortex, (slice_mm, *seen.pixel_mm))
+    return Maps(box, image, lesion * (brain & acquired), ventricle, cortex, len(axes))
 
 
 @torch.no_grad()
@@ -92,24 +98,21 @@ def _add_pass(
     planes: Tensor,
     sums: Tensor,
     step: int,
-    mirrored: bool,
-    upside_down: bool,
-    seen: Survey,
+    flips: list[int],
+    sequence: Sequence,
     progress: Progress,
 ) -> None:
-    """Add one network's three maps of `planes`, and the square of the first, to `sums` (4, *planes.shape)."""
+    """Add one network's three maps of `planes` to `sums` (3, *planes.shape)."""
     count, rows, columns = planes.shape
-    flips = [axis for axis, flip in ((-2, upside_down), (-1, mirrored)) if flip]
     planes = planes.contiguous()
     for first in range(0, count, _BATCH):
         progress(first / count)
         middle = torch.arange(first, min(first + _BATCH, count))
         slices = planes[(middle[:, None] + torch.tensor([-step, 0, step])).clamp(0, count - 1)]
-        is_t2 = torch.full((len(middle),), seen.sequence is Sequence.T2)
+        is_t2 = torch.full((len(middle),), sequence is Sequence.T2)
         logits = network(padded(slices.flip(flips)).to(device()), is_t2)
         chances = logits[..., :rows, :columns].sigmoid().flip(flips).cpu().transpose(0, 1)
-        sums[:3, first : first + _BATCH] += chances
-        sums[3, first : first + _BATCH] += chances[0] ** 2
+        sums[:, first : first + _BATCH] += chances
 
 
 def _around(brain: np.ndarray, pixel_mm: tuple[float, float]) -> tuple[slice, ...]:

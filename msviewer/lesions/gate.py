@@ -14,6 +14,7 @@ _SURE_ENOUGH = 0.5
 _LEAST_BRAIN_MM2 = 1200.0
 _FIELD_MM = (40.0, 700.0)
 _LEAST_PIXELS = 48
+_FINEST_DIFFUSION_MM = 1.2
 _AIR_HU = -900
 _NAMES = {
     Sequence.T1: "a T1-weighted image",
@@ -57,7 +58,10 @@ def decide(
     if stack.scan.coloured:
         return Sequence.OTHER, "This is a colour picture, and the models read grey MR images only."
 
-    known = sum(seen[sequence] for sequence in KNOWN)
+    if stack.spacing_mm is not None and len(stack) > 1 and max(stack.spacing_mm) < _FINEST_DIFFUSION_MM:
+        # A soft FLAIR without its skull looks like diffusion, which is never acquired this finely.
+        seen = {**seen, Sequence.DIFFUSION: 0.0}
+    known = sum(seen[sequence] for sequence in KNOWN) / sum(seen.values())
     if known < (_SURE_ENOUGH / 5 if tagged in KNOWN else _SURE_ENOUGH):
         likeliest = max(_NAMES, key=seen.__getitem__)
         return likeliest, _refusal("This looks like", likeliest)

@@ -10,13 +10,19 @@ from msviewer.scans.stack import SliceStack
 _USUAL_FIELD_MM = 230.0
 _HEAD_LENGTH_MM = (165.0, 205.0)
 _MOST_ENLARGEMENT = 3.0
+_FLAT_BACKGROUND_SHARE = 0.3
 _FAINTEST_SLICE = 0.25
 
 
 def signal(stack: SliceStack) -> np.ndarray:
     """(slice, row, column) float32 with air at 0 and more signal brighter, whatever the file's offset."""
     pixels = -stack.pixels if stack.scan.inverted else stack.pixels
-    return np.maximum(pixels - np.float32(np.percentile(pixels[:, ::2, ::2], 1)), 0)
+    sample, corner = pixels[:, ::2, ::2], pixels[0, 0, 0]
+    above_air = np.maximum(pixels - np.float32(np.percentile(sample, 1)), 0)
+    # A z-scored brain, or a picture on a page, lies on a flat background that is not its darkest value.
+    if above_air[0, 0, 0] > 0 and np.mean(sample == corner) > _FLAT_BACKGROUND_SHARE:
+        above_air[pixels == corner] = 0
+    return above_air
 
 
 def foreground_level(slices: Tensor) -> Tensor:

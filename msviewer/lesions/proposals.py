@@ -12,10 +12,13 @@ from msviewer.lesions.findings import Region, Sequence
 from msviewer.lesions.measure import Box, connected, widened
 from msviewer.lesions.survey import Survey
 
-FAINTEST = 0.12
+_FAINTEST = 0.12
 """The least probability that is proposed."""
-OUTLINE = 0.4
-"""Outlines run at this probability; those of faint proposals, at a share of their peak."""
+_OUTLINE_BY_PLANES = {1: 0.5, 3: 0.3}
+"""Outlines run at this probability, which is lower where three planes, which seldom all agree, are averaged.
+
+Those of faint proposals run at a share of their peak.
+"""
 _OUTLINE_SHARE_OF_PEAK = 0.5
 _SPOT_RADIUS_MM = 2.0
 _SURROUND_MM = 4.0
@@ -42,11 +45,11 @@ class Evidence:
     @cached_property
     def proposals(self) -> list[Proposal]:
         """Regions that do not touch each other."""
-        faint = connected(self.maps.lesion > FAINTEST)
+        faint = connected(self.maps.lesion > _FAINTEST)
         outlined = np.zeros(faint.shape, bool)
         for number, box in enumerate(ndimage.find_objects(faint), 1):
             chances = self.maps.lesion[box] * (faint[box] == number)
-            outlined[box] |= chances > min(OUTLINE, _OUTLINE_SHARE_OF_PEAK * chances.max())
+            outlined[box] |= chances > min(self._outline, _OUTLINE_SHARE_OF_PEAK * chances.max())
         parts = connected(outlined)
         return [
             Proposal(self._shifted(box, 1), parts[box] == number)
@@ -74,7 +77,7 @@ class Evidence:
         """(slice, row, column) uint8 of `Region`."""
         regions = self.survey.brain * np.uint8(Region.CEREBRUM)
         part, brain = regions[self.maps.box], self.survey.brain[self.maps.box]
-        part[brain & (self.maps.cortex > 0.5) & (self.maps.lesion < OUTLINE)] = Region.CORTEX
+        part[brain & (self.maps.cortex > 0.5) & (self.maps.lesion < self._outline)] = Region.CORTEX
         part[brain & (self.maps.ventricle > 0.5)] = Region.VENTRICLES
         regions[self.survey.infratentorial] = Region.INFRATENTORIAL
         return regions
@@ -92,27 +95,32 @@ class Evidence:
         chances, image = maps.lesion[box], maps.image[box]
         reach = ndimage.maximum_filter(mask, (1, *(2 * margin + 1 for margin in self._margins[1:])))
         ring = reach & ~mask
-        tissue = image[ring & (image > 0.5) & (chances < OUTLINE)]
+        tissue = image[ring & (image > 0.5) & (chances < self._outline)]
         level, spread = (np.median(tissue), tissue.std()) if len(tissue) > 2 else (1.0, 0.1)
         brightness = np.percentile(image[mask], 75)
         areas = mask.sum((1, 2)) * np.prod(pixel_mm)
         return {
             "peak_confidence": _log_odds(chances[mask].max()),
             "mean_confidence": _log_odds(chances[mask].mean()),
-            "disagreement": float(maps.doubt[box][mask].mean() / (chances[mask].mean() + 0.01)),
             "diameter": float(2 * np.sqrt(areas.max() / np.pi)),
             "brightness": float(brightness),
             "contrast_to_surround": float((brightness - level) / (spread + 0.03)),
             "cortex_nearby": float(maps.cortex[box][reach].mean()),
             "ventricle_nearby": float(maps.ventricle[box][reach].mean()),
             "is_t2": float(self.survey.sequence is Sequence.T2),
+            "dark_nearby": float((image[ring] < 0.6).mean()) if ring.any() else 0.0,
+            "infratentorial_share": float(self.survey.infratentorial[proposal.box][proposal.mask].mean()),
             "lesion_load": float(np.log10(1e-4 + self._sure_share)),
             "fluid_signal": float(self.survey.sequence is Sequence.T2),
         }
 
+    @property
+    def _outline(self) -> float:
+        return _OUTLINE_BY_PLANES[self.maps.planes]
+
     @cached_property
     def _sure_share(self) -> float:
-        """The share of the brain that the finder is sure of: a faint spot is likelier a lesion among others."""
+        """The share of the brain that is surely lesion: among lesions, a faint spot is likelier one."""
         return float(np.clip(5 * (self.maps.lesion - 0.8), 0, None).sum() / self.survey.brain.sum())
 
     @cached_property

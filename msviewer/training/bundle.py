@@ -19,6 +19,7 @@ from msviewer.training import metrics
 from msviewer.training.cache import usual_folder
 from msviewer.training.dataset import Dataset, load_datasets
 from msviewer.training.folds import assign_folds
+from msviewer.training.manual import table, write_figures
 from msviewer.training.page import interval
 from msviewer.training.recipes import RECIPES, Recipe, Vgg16Recipe
 from msviewer.training.request import Request
@@ -32,7 +33,6 @@ CREDIT = (
     "MSLesSeg: Guarnera et al., Scientific Data 12:920, 2025, doi:10.1038/s41597-025-05250-y."
 )
 _MODELS, _PAGE = Path("resources/models"), Path("docs/comparison.md")
-_START, _END = "<!-- figures: written by msviewer.training.bundle -->", "<!-- end of figures -->"
 _CLAIMS = {
     "texture": "hybrid ahead of both of its parts, on 160 clinical and 2,160 simulated images",
     "composite": "accuracy 1.00 on 90 images in 18 classes, and 0.978 on 310 in 6",
@@ -48,17 +48,16 @@ _COLUMNS = {
 
 
 @click.command(help=__doc__)
-@click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("scans", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--method", "methods", multiple=True, default=list(RECIPES), type=click.Choice(list(RECIPES)))
 @click.option("--page-only", is_flag=True, help="Train nothing, and rewrite the page from the cards.")
-def bundle(table: Path, methods: tuple[str, ...], page_only: bool) -> None:
+def bundle(scans: Path, methods: tuple[str, ...], page_only: bool) -> None:
     if not page_only:
         _train(
-            Request(table, "", credit=CREDIT, cache=usual_folder(), stage=_announce, warn=click.echo), methods
+            Request(scans, "", credit=CREDIT, cache=usual_folder(), stage=_announce, warn=click.echo), methods
         )
-    before, _, rest = _PAGE.read_text("utf-8").partition(_START)
-    tables = _tables({method: card["measured"] for method, card in _cards().items() if "measured" in card})
-    _PAGE.write_text(f"{before}{_START}\n\n{tables}\n{_END}{rest.partition(_END)[2]}", "utf-8")
+    measured = {method: card["measured"] for method, card in _cards().items() if "measured" in card}
+    write_figures(_PAGE, _tables(measured))
 
 
 def _cards() -> dict[str, Any]:
@@ -103,7 +102,7 @@ def _tables(measured: Mapping[str, Mapping[str, Any]]) -> str:
     if rows := [_row(f"`{m}`", r["on_lesion_folds"]) for m, r in flair.items() if "on_lesion_folds" in r]:
         if "lesion" in measured:
             rows.insert(0, _row("`lesion`", measured["lesion"]["FLAIR"]["figures"]))
-        parts.append(f"## FLAIR, on the folds of the lesion model\n\n{_table(['', *_COLUMNS], rows)}")
+        parts.append(f"## FLAIR, on the folds of the lesion model\n\n{table(['', *_COLUMNS], rows)}")
     for sequence, common in measured["texture"].items():
         results = {method: each[sequence] for method, each in papers.items() if sequence in each}
         rows = []
@@ -118,7 +117,7 @@ def _tables(measured: Mapping[str, Mapping[str, Any]]) -> str:
         data = common["data"]
         counts = ", ".join(f"{data[unit]} {unit}" for unit in ("patients", "scans", "slices"))
         counts += f", {data['slices_by_class']['lesion']} of them with a lesion."
-        parts.append(f"## {sequence}, six folds by patient\n\n{counts}\n\n{_table(['', *_COLUMNS], rows)}")
+        parts.append(f"## {sequence}, six folds by patient\n\n{counts}\n\n{table(['', *_COLUMNS], rows)}")
     header = [
         "",
         "AUC by patient",
@@ -136,19 +135,15 @@ def _tables(measured: Mapping[str, Mapping[str, Any]]) -> str:
         ]
         for method, r in flair.items()
     ]
-    parts.append(f"## FLAIR, by slice as the papers split\n\n{_table(header, rows)}")
+    parts.append(f"## FLAIR, by slice as the papers split\n\n{table(header, rows)}")
     if subsets := flair.get("vgg16-woa", {}).get("svm_on_subsets"):
         rows = [_row(name.replace("_", " ").capitalize(), figures) for name, figures in subsets.items()]
-        parts.append(f"## Whale selection on FLAIR, by patient\n\n{_table(['An SVM on', *_COLUMNS], rows)}")
+        parts.append(f"## Whale selection on FLAIR, by patient\n\n{table(['An SVM on', *_COLUMNS], rows)}")
     return "\n".join(parts)
 
 
 def _row(label: str, figures: Mapping[str, Any]) -> list[str]:
     return [label, *(interval(figures[key]) for key in _COLUMNS.values())]
-
-
-def _table(header: list[str], rows: list[list[str]]) -> str:
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in (header, ["---"] * len(header), *rows))
 
 
 def _announce(title: str) -> Progress:

@@ -3,15 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 from msviewer import Scan, open_scans
 from msviewer.bundled import SAMPLE_SCAN
+from msviewer.lesions.finder import find
 from msviewer.lesions.findings import Location, Region
+from msviewer.lesions.survey import survey
 from msviewer.methods.registry import load_model
 from msviewer.methods.series_choice import series_to_analyse
 from msviewer.progress import Cancelled
 from msviewer.scans import list_series
 from msviewer.scans.stack import SliceStack
+from msviewer.training.lesion.scoring import score
 from tests.writers import write_dicom_series, write_nifti
 
 
@@ -165,3 +169,38 @@ def test_an_empty_scan_is_unsupported_and_has_no_findings(model):
     reading = model.read(SliceStack.of(Scan(np.zeros((64, 64, 3), np.float32), np.eye(4))))
     assert reading.findings is None
     assert reading.judge_slice(1).verdict == "unsupported"
+
+
+@pytest.fixture(scope="module")
+def thin_slab(sample):
+    """The middle of the sample at 1.5 mm, thin enough to be read in three planes."""
+    voxels = ndimage.zoom(sample.scan.voxels[:, :, 17:33], (2 / 3, 2 / 3, 2), order=1)
+    return Scan(voxels, np.diag([1.5, 1.5, 1.5, 1]))
+
+
+@pytest.mark.parametrize("plane", ["sagittal", "coronal"])
+def test_thin_slices_give_the_same_map_in_whichever_plane_they_are_stacked(model, thin_slab, plane):
+    axial = SliceStack.of(thin_slab, "axial")
+    seen = survey(axial)
+
+    def lesion_map(stack):
+        brain = np.ascontiguousarray(stack.from_scan_grid(axial.to_scan_grid(seen.brain)))
+        maps = find(stack, replace(seen, brain=brain), model.finders[:1])
+        whole = np.zeros(brain.shape, bool)
+        whole[maps.box] = maps.lesion > 0.5
+        assert maps.planes == 3
+        return stack.to_scan_grid(whole)
+
+    assert score(lesion_map(SliceStack.of(thin_slab, plane)), lesion_map(axial), 1.5**3).dice > 0.9
+
+
+def test_a_z_scored_brain_on_a_background_of_zero_gives_the_same_lesions(model, sample, reading):
+    brain = sample.to_scan_grid(reading.findings.anatomy > 0)[..., 22:30]
+    voxels = sample.scan.voxels[..., 22:30]
+    scored = (voxels - voxels[brain].mean()) / voxels[brain].std()
+    plain, other = (
+        model.read(SliceStack.of(replace(sample.scan, voxels=each * brain))).findings.mask > 0
+        for each in (voxels, scored)
+    )
+    assert plain.any()
+    assert score(other, plain, 3).dice > 0.85

@@ -74,7 +74,7 @@ def fit_to(regions: np.ndarray, pixels: np.ndarray, spacing_mm: tuple[float, ...
 
 
 def _rough_brain(pixels: np.ndarray, spacing_mm: tuple[float, ...]) -> np.ndarray:
-    """`pixels` with most of the rest of the head cut away: the atlas would otherwise swell to the head's outline."""
+    """`pixels` with most of the head cut away: the atlas would otherwise swell to its outline."""
     pixels = np.minimum(pixels, np.percentile(pixels, 99)).astype(np.float32)
     if is_stripped(pixels, spacing_mm):
         return pixels

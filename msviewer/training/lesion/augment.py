@@ -38,7 +38,7 @@ def random_thickness(head: Head, axis: int, rng: np.random.Generator, thick_shar
 def sample(
     head: Head, cut: Cut, paint: np.ndarray | None, size: int, to_mm: np.ndarray, layers: tuple[Truth, ...]
 ) -> tuple[Tensor, Tensor]:
-    """Images (neighbour, size, size) and truth (layer, size, size). `to_mm` (2, 2) turns and scales a pixel."""
+    """(neighbour, size, size) images, (layer, size, size) truth. (2, 2) `to_mm` turns and scales pixels."""
     in_plane = [axis for axis in range(3) if axis != cut.axis]
     to_voxels = to_mm / np.array([head.spacing_mm[axis] for axis in in_plane])[:, None]
     if cut.axis > 0:
@@ -110,7 +110,7 @@ def scanned(images: Tensor, rng: np.random.Generator, noise: float) -> Tensor:
 
 
 def windowed(images: Tensor, rng: np.random.Generator) -> Tensor:
-    """Signal with tissue near 1 as a viewer might show it: black raised, white clipped, tissue still near 1."""
+    """As a viewer might show it: black raised and white clipped, with tissue still near 1."""
     black = rng.uniform(0, 0.45)
     return ((images - black) / (1 - black)).clamp(0, rng.uniform(1.5, 4))
 

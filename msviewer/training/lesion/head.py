@@ -47,7 +47,7 @@ class Head:
     def cut(
         self, axis: int, index: int, thickness: int, window: tuple[slice, slice], paint: np.ndarray | None
     ) -> np.ndarray:
-        """(row, column) signal of the slab of `thickness` voxels about `index`, with `paint[tissue]` added."""
+        """(row, column) signal of a slab of `thickness` voxels about `index`, plus `paint[tissue]`."""
         where = self.slab(axis, index, thickness, window)
         parts = [] if self.image is None else [slab_mean(self.image[where], axis)]
         if self.tissues is not None and paint is not None:

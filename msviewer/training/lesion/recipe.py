@@ -1,4 +1,4 @@
-"""The networks of the bundled model, stage by stage. A stage that is finished costs nothing to ask for again."""
+"""The networks of the bundled model, stage by stage. A finished stage is read from its checkpoint."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

@@ -48,7 +48,7 @@ def tissue_shares() -> tuple[np.ndarray, np.ndarray]:
 def simulated_head(
     template: Template, lesions: np.ndarray, face: np.ndarray | None, rng: np.random.Generator
 ) -> Head:
-    """One randomly deformed head. `lesions` is a mask and `face` a T1 head scaled to 0..1, both on the grid."""
+    """One randomly deformed head. The mask `lesions` and the T1 head `face` (0 to 1) are on the grid."""
     tissues = brain_tissues(template, lesions, rng)
     inside = template.regions > 0
     tissues = np.where(inside, tissues, surround(template.from_brain, face, rng))

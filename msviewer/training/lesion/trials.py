@@ -24,7 +24,7 @@ from msviewer.training.lesion.weak_anatomy import grown, local_mean
 from msviewer.training.tables import Row
 
 READ_COLUMNS = {"flair": Sequence.FLAIR, "t2": Sequence.T2, "image": None}
-_PICTURES_PER_VOLUME = 8
+_PICTURES_PER_VOLUME = 12
 _SPOTS_PER_VOLUME = 8
 
 
@@ -67,7 +67,7 @@ class Reader:
     survey_network: SurveyNetwork | None
     finders: Several[FinderNetwork]
 
-    def trials(self, row: Row, rng: np.random.Generator) -> Iterator[Trial]:
+    def trials(self, row: Row, rng: np.random.Generator, with_healed: bool = False) -> Iterator[Trial]:
         for column, sequence in READ_COLUMNS.items():
             if column not in row.files:
                 continue
@@ -77,18 +77,16 @@ class Reader:
             if len(stack) == 1 or trial.evidence is None:
                 continue
             brain = trial.evidence.survey.brain
-            versions = [trial]
-            if sequence is Sequence.FLAIR and stack.spacing_mm is not None:
-                voxels = stack.to_scan_grid(healed(signal(stack), trial.truth, brain, stack.spacing_mm, rng))
-                whole = SliceStack.of(replace(stack.scan, voxels=voxels, inverted=False))
-                versions.append(self._trial(row, sequence, Form.HEALED, whole, np.zeros_like(trial.truth)))
-                yield versions[-1]
             areas = brain.sum((1, 2))
+            pixels = signal(stack)
             for index in rng.choice(np.flatnonzero(areas > areas.max() / 3), _PICTURES_PER_VOLUME):
-                version = versions[-1] if rng.random() < 0.3 else trial
-                picture = as_jpeg(torch.from_numpy(signal(version.stack)[index][None]), rng).numpy()
+                picture = as_jpeg(torch.from_numpy(pixels[index][None]), rng).numpy()
                 lone = SliceStack.of(Scan(picture.T, None))
-                yield self._trial(row, sequence, Form.PICTURE, lone, version.truth[index][None])
+                yield self._trial(row, sequence, Form.PICTURE, lone, trial.truth[index][None])
+            if with_healed and sequence is Sequence.FLAIR and stack.spacing_mm is not None:
+                voxels = stack.to_scan_grid(healed(pixels, trial.truth, brain, stack.spacing_mm, rng))
+                whole = SliceStack.of(replace(stack.scan, voxels=voxels, inverted=False))
+                yield self._trial(row, sequence, Form.HEALED, whole, np.zeros_like(trial.truth))
 
     def _trial(
         self, row: Row, sequence: Sequence | None, form: Form, stack: SliceStack, truth: np.ndarray

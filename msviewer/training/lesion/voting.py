@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from msviewer.methods.reading import VOTERS
 from msviewer.methods.voters import Features, Voters
-from msviewer.training.lesion.trials import Trial
+from msviewer.training.lesion.trials import Form, Trial
 
 INPUTS = {
     "confidence": ("peak_confidence", "mean_confidence"),
@@ -38,7 +38,9 @@ class Examples:
 
     @classmethod
     def of(cls, trials: Sequence[Trial]) -> "Examples":
-        triples = [(row, label, trial.subject) for trial in trials for row, label in trial.examples]
+        # Healed scans would teach that a scan with little lesion has none, and a light load is the usual case.
+        real = (trial for trial in trials if trial.form is not Form.HEALED)
+        triples = [(row, label, trial.subject) for trial in real for row, label in trial.examples]
         return cls(
             [t[0] for t in triples], np.array([t[1] for t in triples]), np.array([t[2] for t in triples])
         )
