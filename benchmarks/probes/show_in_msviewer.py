@@ -1,9 +1,19 @@
-"""`msviewer FILE`, ended at the call that follows the painting of its first image."""
+"""`msviewer FILE`, ended when the painting of its first image would start the analysis."""
 
 import os
 
-from msviewer.cli import main
-from msviewer.ui.state.analysis import Analyst
+from msviewer import cli
 
-Analyst.begin = lambda _: os._exit(0)
-main()
+import_window = cli.import_window
+
+
+def import_and_watch():
+    run = import_window()
+    from msviewer.ui.state.analysis import Analyst
+
+    Analyst.begin = lambda _: os._exit(0)
+    return run
+
+
+cli.import_window = import_and_watch
+cli.main()

@@ -1,9 +1,11 @@
 """The command line. Each command's module is imported only when it is called."""
 
 import difflib
+import importlib
 import os
 import pkgutil
 import sys
+from collections.abc import Callable
 
 import click
 
@@ -62,10 +64,7 @@ def open_window(context: click.Context, paths: tuple[str, ...], sample: bool) ->
 
         paths = (*paths, str(SAMPLE_SCAN))
     if _has_display():
-        with without_collections():
-            from msviewer.ui.app import run
-
-        context.exit(run(list(paths)))
+        context.exit(import_window()(list(paths)))
     if not paths:
         raise click.ClickException(
             "There is no display to open the window on. Name a scan, or pass --sample, to print its votes."
@@ -74,6 +73,14 @@ def open_window(context: click.Context, paths: tuple[str, ...], sample: bool) ->
 
     click.echo("There is no display to open the window on, so here are the votes.", err=True)
     context.invoke(classify, paths=paths)
+
+
+def import_window() -> Callable[[list[str]], int]:
+    """What runs the window. Qt comes last, because it then reads the source of each module imported."""
+    with without_collections():
+        importlib.import_module("msviewer.ui.state.session")
+        from msviewer.ui.app import run
+    return run
 
 
 def _has_display() -> bool:

@@ -25,7 +25,8 @@ def read(
     reading = model.read(stack, sequence, part_of(progress, 0.1, 1.0))
     if reading.findings is None and reading.reason is None:
         raise ExportError("This model does not outline lesions: use it with classify, or leave out --model.")
-    basis = Basis.of(stack, reading.findings, str(model.card.get("version", "unknown")), reading.reason)
+    version = str(model.card.get("version", "unknown"))
+    basis = Basis.of(stack, reading.findings, version, reading.reason, reading.sequence, sequence is not None)
     return Report(Review(basis), private)
 
 

@@ -23,6 +23,7 @@ from msviewer.methods.comparison import (
 )
 from msviewer.methods.series_choice import pick_by_pixels
 from msviewer.review.basis import Basis
+from msviewer.review.changes import Compared
 from msviewer.review.state import Review
 from msviewer.scans import ScanError, Series, list_series
 from msviewer.scans.stack import SliceStack
@@ -63,7 +64,7 @@ def compare_scans(
     assert result.comparison is not None
     for warning in result.comparison.warnings:
         report("Note", warning)
-    click.echo(f"{change_sections.summary(result.comparison)} -> {plain(str(out))}")
+    click.echo(f"{change_sections.summary(result.comparison.changes)} -> {plain(str(out))}")
 
 
 def _only_series(path: str) -> Series:
@@ -97,8 +98,9 @@ def _compared(
         result = comparison.compare(
             prior, before, current, after, same_patient=same_patient, progress=stage("Comparing")
         )
-    basis = Basis.of(current, after.findings, str(model.card.get("version", "unknown")))
-    return Report(Review(basis), private, comparison=result)
+    version, told = str(model.card.get("version", "unknown")), sequence is not None
+    basis = Basis.of(current, after.findings, version, None, after.sequence, told)
+    return Report(Review(basis), private, compared=Compared.of(result, told))
 
 
 def _is_stop(path: Path) -> bool:

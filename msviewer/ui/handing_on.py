@@ -1,17 +1,13 @@
 """From what is on screen to a report and its files. Import it late: `export` imports torch."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Collection
 from pathlib import Path
 
 from msviewer.export import files
 from msviewer.export.files import AlreadyThere, Format
 from msviewer.export.report import Report
-from msviewer.export.sections import ExportError, Section
-from msviewer.export.wording import counted
-from msviewer.review.changes import ChangeItem
-from msviewer.review.marks import Status
+from msviewer.export.sections import ExportError
 from msviewer.ui.state import captions
 from msviewer.ui.state.library import Entry
 from msviewer.ui.state.session import Session
@@ -21,17 +17,11 @@ _LONGEST_NAME = 60
 
 
 def report_of(session: Session, private: bool) -> Report | None:
-    """With the comparison, less the changes that the reader rejected. None while the scan is being opened."""
-    review, compared, items = session.reviewer.review, session.follow_up.compared, session.worklist.changes
-    if review is None:
+    """None while the scan is being opened."""
+    review, scan = session.reviewer.review, session.library.current
+    if review is None or scan is None:
         return None
-    if compared is None or items is None:
-        return Report(review, private)
-    if review.reviewed and not session.worklist.reviewed:  # no one has looked at these changes
-        review = replace(review, edits=replace(review.edits, reviewed_at=None))
-    kept = tuple(item.change for item in items if item.status is not Status.REJECTED)
-    comparison = replace(compared.comparison, changes=kept)
-    return Report(review, private, extra=(_decisions(items, private),), comparison=comparison)
+    return Report(review, private, compared=session.follow_up.compared, frame=scan.frame)
 
 
 def suggested_name(entry: Entry, private: bool) -> str:
@@ -70,33 +60,3 @@ def write(
     prior = [report.comparison.prior.scan] if report.comparison else []
     files.save(pictures, [report.scan, *prior], overwrite)
     return [*paths.values(), *pictures]
-
-
-def _decisions(items: Sequence[ChangeItem], private: bool) -> Section:
-    by_status = {status: [item for item in items if item.status is status] for status in Status}
-    rejected, undecided = by_status[Status.REJECTED], by_status[Status.PROPOSED]
-    lines = []
-    if len(undecided) < len(items):
-        lines.append(
-            f"Of {counted(len(items), 'change')} proposed, the reader accepted "
-            f"{len(by_status[Status.ACCEPTED])} and rejected {len(rejected)}"
-            + (f"; {len(undecided)} not decided on." if undecided else ".")
-        )
-    if rejected:
-        named = ", ".join(f"{item.change.id} ({item.change.title.lower()})" for item in rejected)
-        lines.append(f"Rejected, and not counted above: change {named}.")
-    lines += [
-        f"Change {item.change.id}: {item.mark.note}" for item in items if item.mark.note and not private
-    ]
-    data = [
-        {
-            "id": item.change.id,
-            "kind": item.change.kind.word,
-            "centre_mm": [round(mm, 3) for mm in item.change.centre_mm],
-            "volume_mm3": round(item.change.volume_mm3, 3),
-            "status": item.status,
-            "note": "" if private else item.mark.note,
-        }
-        for item in items
-    ]
-    return Section("The reader on the changes", lines=lines, spoken=lines, data={"change_decisions": data})

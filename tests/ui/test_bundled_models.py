@@ -1,6 +1,7 @@
 """The window with the real models, against the command line."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 from PySide6.QtCore import QPoint
 
-from msviewer.bundled import SAMPLE_SCAN
+from msviewer.bundled import MODELS, SAMPLE_SCAN
 from msviewer.cli import main
 from msviewer.ui.panels.charts import Bars, Memberships, StatePath
 from msviewer.ui.state.analysis import MODEL_TITLES
@@ -56,6 +57,16 @@ def test_a_real_picture_gets_each_models_votes(open_window, shared):
     for name, title in MODEL_TITLES.items():
         ui.choose(ui.window.findings.votes.model, title)
         assert_shows(ui, classify(picture, name))
+
+
+def test_a_readers_own_lesion_model_stands_in_for_the_bundled_one(open_window, tmp_path):
+    folder = shutil.copytree(MODELS / "lesion", tmp_path / "site")
+    ui = open_window()
+    ui.session.opinions.open_folder(str(folder))
+    ui.drop(SAMPLE_SCAN)
+    assert ui.window.findings.votes.model.currentText() == "site (yours)"
+    assert ui.session.analyst.analysis.model_name == str(folder)
+    assert ui.table()
 
 
 _START = """

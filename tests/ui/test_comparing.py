@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from msviewer.methods import comparison
+from msviewer.lesions.findings import Sequence
+from msviewer.methods import comparison, series_choice
+from tests.ui import fakes
 from tests.ui.fakes import visits
 from tests.writers import write_dicom_series, write_nifti
 
@@ -162,3 +164,70 @@ def test_decisions_on_changes_add_up_over_windows_and_outlive_other_outlines(
     second.press("P", "K")
     ui.come_to_front()
     assert [row[-1] for row in ui.changes()] == [row[-1] for row in second.changes()] == ["✗", "✓"]
+
+
+def test_growth_counts_a_doubtful_region_until_it_is_rejected(ui, tmp_path, monkeypatch):
+    def doubting(*arguments):
+        found = findings_of(*arguments)
+        return replace(found, lesions=(), doubtful=found.lesions)
+
+    def statuses():
+        counted = ui.session.reviewer.review.counted
+        return [item.mark.status for item in counted], ui.session.worklist.changes[0].status
+
+    findings_of = fakes.findings_of
+    monkeypatch.setattr(fakes, "findings_of", doubting)
+    ui.drop(*write_visits(tmp_path))
+    undecided = (["proposed"], "proposed")
+    assert statuses() == undecided
+    for keys, after in (
+        (("N", "X"), ([], "rejected")),
+        (("K",), (["accepted"], "accepted")),
+        (("Ctrl+R",), (["accepted"], "accepted")),
+    ):
+        ui.press(*keys)
+        assert statuses() == after
+        ui.press("Ctrl+Z")
+        assert statuses() == undecided
+        ui.session.worklist.choose(1)
+    editor = ui.session.reviewer.editor
+    number = editor.review.counted[0].number
+    ui.press("K")
+    ui.session.reviewer.edit(lambda editor: editor.reject(number))
+    assert statuses() == ([], "rejected")
+    ui.press("Ctrl+Z", "Ctrl+Z")
+    editor.set_note(number, "ovoid")
+    ui.session.follow_up.dismiss()
+    assert editor.review.counted == ()
+
+
+def test_studies_with_unnamed_series_are_paired_by_their_pixels(ui, model, tmp_path, monkeypatch):
+    def read(stack, sequence, progress):
+        return fakes.FakeReading(model, stack, Sequence.FLAIR if stack.scan.name == "Two" else Sequence.T1)
+
+    prior, current, affine = visits()
+    for year, voxels in ((2022, prior), (2024, current)):
+        for number, name in enumerate(("One", "Two"), 1):
+            tags = {"StudyInstanceUID": f"1.2.{year}", "StudyDate": f"{year}0101", "SeriesNumber": number}
+            write_dicom_series(tmp_path / "in" / str(year), voxels, affine, SeriesDescription=name, **tags)
+    model.read = read
+    monkeypatch.setattr("msviewer.ui.state.visits.best_series", lambda series: series[0])
+    monkeypatch.setattr(series_choice, "pick_by_pixels", lambda series, _: series[-1])
+    ui.drop(tmp_path / "in")
+    follow_up = ui.session.follow_up
+    assert [each.series.name for each in (follow_up.prior, follow_up.current)] == ["Two", "Two"]
+    assert kinds(ui) == [("L", "New"), ("R", "Gone")]
+
+
+def test_a_corrected_sequence_is_stored_and_holds_for_the_scan_as_a_prior(ui, open_window, model, tmp_path):
+    current, prior = write_visits(tmp_path)
+    model.sequence = Sequence.T1
+    for study in (prior, current):
+        ui.press("Ctrl+Shift+W")
+        ui.drop(study)
+        ui.choose(ui.window.findings.votes.sequence, "FLAIR")
+    second = open_window(lambda name: model)
+    second.drop(current, prior)
+    assert kinds(second) == [("L", "New"), ("R", "Gone")]
+    assert second.window.findings.votes.sequence.currentText() == "FLAIR"
+    assert "prior scan's sequence is the reader's word" in second.open_report(tmp_path).findings.toPlainText()

@@ -20,6 +20,12 @@ def drawn_here(monkeypatch):
     return slices
 
 
+def rest(ui):
+    ui.settle()
+    ui.wait(lambda: not ui.view._pause.isActive())
+    ui.settle()
+
+
 def afresh(ui):
     ui.view.hide()
     ui.view.show()
@@ -30,9 +36,9 @@ def afresh(ui):
 def test_the_next_slice_is_drawn_ahead_and_looks_the_same(reading, drawn_here):
     reading.session.overlay(feature="contrast")
     reading.press("C", "Home", "Down", "Down")
-    reading.settle()
+    rest(reading)
     reading.press("Up", "Down")
-    reading.settle()
+    rest(reading)
     drawn_here.clear()
     reading.press("Down")
     ahead = reading.screen()
@@ -44,7 +50,7 @@ def test_the_next_slice_is_drawn_ahead_and_looks_the_same(reading, drawn_here):
 @pytest.mark.parametrize("keys", [["I"], ["H"], ["O"], ["2"], ["+"], ["A"], ["L"], ["N", "X", "Up"]])
 def test_a_frame_drawn_ahead_is_not_shown_after_a_change(reading, keys):
     reading.press("Home", "Down", "Down")
-    reading.settle()
+    rest(reading)
     reading.press(*keys)
     reading.session.viewport.go_to(3)
     reading.flush()

@@ -99,3 +99,16 @@ def test_a_sequence_on_another_grid_shows_the_same_place_in_its_own_window(ui, f
     main, own = ui.pose.window, beside.picture.image.window
     ui.drag(LEFT, QPointF(100, 100), QPointF(160, 100), beside)
     assert (ui.pose.window, beside.picture.image.window.width > own.width) == (main, True)
+
+
+def test_another_patients_file_in_the_folder_is_neither_shown_beside_nor_compared_unasked(ui, tmp_path):
+    for name in ("alice_flair.nii.gz", "alice_t2.nii.gz", "bob_flair.nii.gz", "Bob-T2.nii"):
+        write_nifti(tmp_path / "flat" / name, *head())
+    ui.drop(tmp_path / "flat")
+    session = ui.session
+    session.library.show(next(each for each in session.library.entries if "bob_flair" in each.series.name))
+    ui.settle()
+    ui.press("Q")
+    ui.settle()
+    assert [each.series.name for each in session.sequences.chosen if each] == ["Bob-T2.nii"]
+    assert (len(session.sequences.offered), session.follow_up.started) == (3, False)

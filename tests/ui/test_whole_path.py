@@ -75,7 +75,7 @@ def test_from_two_dropped_scans_to_a_report_and_back_after_a_kill(ui, tmp_path):
     assert (changes[20, 32, 20], changes[43, 23, 11]) == (1, 0)
 
     ui.drop(*(path.rename(path.with_name(f"visit {number}.nii")) for number, path in enumerate(paths)))
-    assert ui.decisions() == {"1": "✗", "2": "", "3": "+"}
+    assert ui.decisions() == {"1": "✗", "2": "✓", "3": "+"}
     ui.push(ui.window.compare_bar.start)
     assert [row[-1] for row in ui.changes()] == ["✓", "✗✎"]
     ui.press("P")

@@ -4,8 +4,8 @@ from collections import Counter
 
 from PySide6.QtWidgets import QWidget
 
+from msviewer.export.privacy import without_file_names
 from msviewer.ui.panels.table import FindingTable
-from msviewer.ui.state.notices import without_file_names
 from msviewer.ui.state.rows import REJECTED
 from msviewer.ui.state.session import Session
 from msviewer.ui.widgets import column, label, refresh_on

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from msviewer.ui.state.notices import without_file_names
+from msviewer.export.privacy import without_file_names
 from msviewer.ui.state.session import Session
 from msviewer.ui.widgets import button, column, holding, label, plain_tooltip, refresh_on, row
 

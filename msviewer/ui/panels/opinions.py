@@ -1,6 +1,6 @@
 """Further opinions: a line for each under the three votes, and a page with the details of one."""
 
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
@@ -40,6 +40,7 @@ class OpinionLine(QWidget):
     def __init__(self, opinion: Opinion) -> None:
         super().__init__()
         self.opinion = opinion
+        self._measured = cache(partial(accuracy, opinion.card))
         self.title, self.get = QToolButton(), QToolButton()
         width = self.fontMetrics().horizontalAdvance("Composite0")
         name = self.fontMetrics().elidedText(opinion.title, Qt.TextElideMode.ElideRight, width)
@@ -56,7 +57,7 @@ class OpinionLine(QWidget):
         self.setLayout(line)
 
     def show_vote(self, judgement: Judgement | None, sequence: str | None) -> None:
-        opinion, measured = self.opinion, accuracy(self.opinion.card, sequence)
+        opinion, measured = self.opinion, self._measured(sequence)
         seen = judgement is not None and judgement.verdict == LESION and not measured.weak
         voted = judgement is not None and judgement.verdict != UNSUPPORTED
         colour = theme.FINDING if seen else theme.TEXT if voted else theme.QUIET

@@ -113,7 +113,7 @@ class VotesPanel(QWidget):
             "Lesion judges each suspicious region.\nTexture judges whole slices, and is far less accurate."
         )
         sequences = {"Automatic": None} | {each[0].upper() + each[1:]: each for each in Sequence}
-        self.sequence = Choice("Sequence", sequences, analyst.correct_sequence)
+        self.sequence = Choice("Sequence", sequences, session.reviewer.correct_sequence)
         self.sequence.setToolTip("What the scan was taken for. If that is wrong, correct it here.")
         self.sequence.setMinimumContentsLength(12)
         self.title, self.status = Line(scale=1.1, bold=True), Line(right=True)

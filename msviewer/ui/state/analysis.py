@@ -116,6 +116,7 @@ class Analyst:
             self.resume()
 
     def correct_sequence(self, sequence: Sequence | None) -> None:
+        """Only `Reviewer` calls this: the correction is kept with the review."""
         if scan := self._library.current:
             scan.entry.sequence = sequence
             self.resume()
@@ -167,7 +168,9 @@ class Analyst:
         progress(0.01)
         reading = model.read(analysis.stack, analysis.sequence, lambda share: progress(max(share, 0.01)))
         version = str(model.card.get("version", "unknown"))
-        return model, reading, Basis.of(analysis.stack, reading.findings, version, reading.reason)
+        told = analysis.sequence is not None
+        basis = Basis.of(analysis.stack, reading.findings, version, reading.reason, reading.sequence, told)
+        return model, reading, basis
 
     def _take_reading(self, analysis: Analysis, answer: tuple[Model, Reading, "Basis"]) -> None:
         analysis.model, analysis.reading, analysis.basis = answer

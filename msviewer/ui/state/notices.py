@@ -1,19 +1,8 @@
 """Sentences for the reader about what went wrong."""
 
-import re
 from dataclasses import dataclass
 
 from msviewer.ui.state.events import Event
-
-# Only warnings that are known to name no file are let through, so that a new one errs towards hiding.
-_NAMES_NO_FILE = re.compile(
-    r"Slices (are missing|that could not)|The slices are tilted|The file does not say|Each image of this"
-    r"|This mosaic has|In all, |Voxels without a value"
-)
-
-
-def without_file_names(warning: str) -> str:
-    return warning if _NAMES_NO_FILE.match(warning) else "A file could not be read; its name is hidden."
 
 
 @dataclass(frozen=True)

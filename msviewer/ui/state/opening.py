@@ -83,6 +83,8 @@ class Opener:
             self._guess = None
         elif analysis and analysis.reading:
             self._guess = None
+            if scan.entry in self._follow_up.guessed:  # it looks at both studies
+                return
             if analysis.reading.sequence != findings.Sequence.FLAIR and len(self._rivals) > 1:
                 work = partial(series_choice.pick_by_pixels, [entry.series for entry in self._rivals])
                 self.picking.submit(work, self._show_picked)

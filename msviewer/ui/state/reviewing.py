@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from msviewer.imports import without_stalls
+from msviewer.lesions.findings import Sequence
 from msviewer.scans import ScanError
+from msviewer.scans.stack import SliceStack
 from msviewer.ui.state.analysis import RANK_ASKED_FOR, Analyst
 from msviewer.ui.state.events import Event
 from msviewer.ui.state.library import Library, OpenScan
@@ -17,6 +19,7 @@ from msviewer.ui.state.votes import Summary, counted
 from msviewer.ui.state.worker import Latest, Workers
 
 if TYPE_CHECKING:  # `review` imports torch, which would delay the first image
+    from msviewer.review.changes import Compared
     from msviewer.review.editor import Editor
     from msviewer.review.outline import Outline
     from msviewer.review.state import Review
@@ -43,6 +46,7 @@ class Reviewer:
         self._library, self._analyst, self._notices = library, analyst, notices
         self._data_folder = data_folder
         self._unsaved: dict[Editor, str] = {}
+        self._scan: OpenScan | None = None
         library.current_changed.connect(self._follow_scan)
         analyst.beginning.connect(self._follow_scan)
         analyst.reading_changed.connect(self._follow_reading)
@@ -82,6 +86,21 @@ class Reviewer:
             self._notices.hint(str(error))
             return None
         finally:
+            self._announce()
+
+    def correct_sequence(self, sequence: Sequence | None) -> None:
+        self.edit(lambda editor: editor.set_sequence(sequence))
+
+    def stored_sequence(self, stack: SliceStack) -> Sequence | None:
+        """The correction that is stored for a scan that is not on screen. Call it in a worker."""
+        from msviewer.review.editor import Editor
+
+        return Editor(stack, self.store).review.edits.sequence
+
+    def use_comparison(self, compared: "Compared | None") -> None:
+        growth = compared.growth if compared else ()
+        if (editor := self.editor) and growth != editor.review.growth:
+            editor.use_growth(growth)
             self._announce()
 
     def save_again(self) -> None:
@@ -147,12 +166,17 @@ class Reviewer:
         return result
 
     def _follow_scan(self) -> None:
-        self._opening.cancel()
         self.importing.cancel()
-        scan = self._library.current
-        if scan and scan.editor is None and self._analyst.begun:
-            self._opening.submit(lambda _: self._open_editor(scan), partial(self._take_editor, scan))
+        self._ask_for_editor()
         self.refresh()
+
+    def _ask_for_editor(self) -> None:
+        scan = self._library.current
+        if scan is not self._scan:
+            self._opening.cancel()
+            self._scan = scan
+        if scan and scan.editor is None and self._analyst.begun and not self._opening.job:
+            self._opening.submit(lambda _: self._open_editor(scan), partial(self._take_editor, scan))
 
     def _open_editor(self, scan: OpenScan) -> "Editor":
         with nullcontext() if "torch" in sys.modules else without_stalls():
@@ -165,6 +189,7 @@ class Reviewer:
         self._follow_reading()
 
     def _follow_reading(self) -> None:
+        self._ask_for_editor()  # ahead of the models, as the review may correct the sequence
         analysis = self._analyst.analysis
         if analysis and (editor := self.editor):
             from msviewer.review.basis import Basis
@@ -175,14 +200,17 @@ class Reviewer:
 
     def _announce(self) -> None:
         if scan := self._library.current:
+            if scan.editor and scan.editor.review.edits.sequence != scan.entry.sequence:
+                self._analyst.correct_sequence(scan.editor.review.edits.sequence)
             self._summarise(scan)
         self.changed.emit()
 
     def _summarise(self, scan: OpenScan) -> None:
         if scan.editor:
             review, summary = scan.editor.review, None
-            if review.assessed and (review.edits.marks or review.reviewed):
-                state = "reviewed" if review.reviewed else "edited"
+            grown = any(item.for_growth for item in review.items)
+            if review.assessed and (review.edits.marks or review.reviewed or grown):
+                state = "reviewed" if review.reviewed else "edited" if review.edits.marks else "compared"
                 summary = Summary(f"{len(review.counted) or 'None'} seen, {state}", bool(review.counted))
             scan.entry.corrected = summary
             self._library.changed.emit()

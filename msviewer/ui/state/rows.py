@@ -117,6 +117,8 @@ def _story(item: "Item") -> str:
         parts = [by_model if mark.origin == "model" else "from a mask", *["redrawn by you"] * mark.redrawn]
     if mark.status == REJECTED or (mark.status == ACCEPTED and not mark.redrawn):
         parts.append(f"{mark.status} by you")
+    elif item.for_growth:
+        parts.append("counted as it grew since the prior")
     elif mark.status == DOUBTFUL:
         parts.append("under 3 mm" if mark.redrawn else "not counted")
     return ", ".join(parts)

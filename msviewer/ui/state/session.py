@@ -74,7 +74,7 @@ class Session:
         self.layers = Layers(workers.display, viewport, self.display)
         analyst = self.analyst = Analyst(workers.analysis, library, viewport, notices, load)
         self.reviewer = Reviewer(workers, library, analyst, notices, data_folder)
-        self.follow_up = FollowUp(workers.comparing, library, analyst, self.layout)
+        self.follow_up = FollowUp(workers.comparing, library, analyst, self.reviewer, self.layout)
         self.worklist = Worklist(viewport, self.reviewer, self.follow_up, self.layout, self.display)
         self.corrector = Corrector(self.reviewer, self.worklist, analyst, notices)
         self.inspection = Inspection(workers, viewport, analyst, self.worklist)

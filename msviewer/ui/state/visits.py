@@ -12,6 +12,9 @@ from msviewer.ui.state.library import Entry, belong_together, patient_key, study
 _MASK = re.compile(r"mask|label|^(lesions?|changes|brain|ventricles)\.|(?<![a-z])(seg|lesions?|gt)\.", re.I)
 _EARLIER = re.compile(r"(?<![a-z])(prior|prev|baseline|old|before|earlier|first)", re.I)
 _LATER = re.compile(r"(?<![a-z])(current|follow|new|after|later|second)", re.I)
+_SEQUENCE_OR_ENDING = re.compile(
+    r"(?<![a-z])(flair|t[12]w?|pdw?|dwi|adc|swi|mp2?rage)(?![a-z])|\.(nii|hdr|img)(\.gz)?$"
+)
 _LIKE_FOR_LIKE = ({Sequence.FLAIR}, {Sequence.FLAIR, None}, {Sequence.T2}, {Sequence.T2, None})
 
 
@@ -30,8 +33,16 @@ def other_sequences(entry: Entry, entries: Several[Entry]) -> list[Entry]:
 
 
 def worth_showing_beside(entry: Entry, other: Entry) -> bool:
-    """In a folder of files that name no study, a second FLAIR may be another patient's."""
-    return bool(other.series.details.study_uid) or _named(other) not in (None, _named(entry))
+    """In a folder of files that name no study, only the rest of a file's name tells whose it is."""
+    if other.series.details.study_uid:
+        return True
+    return _named(other) not in (None, _named(entry)) and _rest_of_name(other) == _rest_of_name(entry)
+
+
+def rivals(entry: Entry, entries: Several[Entry]) -> list[Entry]:
+    """The volumes of its DICOM study, where there are several and it is not named as the FLAIR."""
+    study = [each for each in volumes(entries) if _same_visit(each, entry)]
+    return study if len(study) > 1 and _named(entry) is not Sequence.FLAIR else []
 
 
 def likely_pair(entries: Several[Entry]) -> tuple[Entry, Entry] | None:
@@ -91,6 +102,10 @@ def _same_visit(one: Entry, other: Entry) -> bool:
 
 def _named(entry: Entry) -> Sequence | None:
     return sequence_by_tags(entry.series.details) or sequence_by_name(entry.series.name)
+
+
+def _rest_of_name(entry: Entry) -> list[str]:
+    return re.findall(r"[^\W_]+", _SEQUENCE_OR_ENDING.sub(" ", entry.series.name.lower()))
 
 
 def _date(entry: Entry) -> str:

@@ -1,7 +1,7 @@
 """One slice on screen. It takes every mouse event itself: pyqtgraph's habits are not a radiologist's."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy
 
@@ -18,6 +18,7 @@ from msviewer.ui.views.marks import draw_brush
 from msviewer.ui.widgets import refresh_on
 
 _ZOOM_PER_NOTCH = 1.2
+_PAUSE_MS = 3  # before the next slice is drawn, so that this one and any waiting input come first
 _NAMES = {
     "main": "Image",
     "original": "Original image",
@@ -53,8 +54,8 @@ class SliceView(pg.GraphicsView):
         self.viewport().setMouseTracking(True)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().setAutoFillBackground(False)
-        if pane.kind == "main":  # queued, so that this slice reaches the screen first
-            self.painted.connect(self._prepare_next, Qt.ConnectionType.QueuedConnection)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._pause.timeout.connect(self._prepare_next)
         refresh_on(self, self._set_cursor, session.tool.changed)
         moves = self._viewport.changed, session.tool.changed
         refresh_on(self, keys.follow_state, *moves, while_=lambda: keys.drag is not None)
@@ -127,6 +128,8 @@ class SliceView(pg.GraphicsView):
                 painter.drawImage(0, 0, self._frames.of(self._order(picture)))
                 self._draw_brush(painter, picture)
                 self.painted.emit()
+                if self._scrolled and self.pane.kind == "main":
+                    self._pause.start()
                 return
             painter.fillRect(self.rect(), Qt.GlobalColor.black)
             if self.pane.kind not in ("main", "original"):
