@@ -84,6 +84,7 @@ class SliceModel(ABC):
     ) -> Reading:
         if self.familiarity:
             reason = "This is a colour picture, not a scan." if stack.scan.coloured else None
+            reason = reason or self.familiarity.refusal(stack.scan.details)
             return _ClassReading(self, self.familiarity, signal(stack), sequence or Sequence.OTHER, reason)
         return self.read_surveyed(stack, survey(stack, sequence, progress))
 

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from msviewer.lesions.findings import Sequence
 from msviewer.lesions.intensity import signal
 from msviewer.lesions.survey import survey
-from msviewer.methods.familiarity import profile
+from msviewer.methods.familiarity import modality, profile
 from msviewer.methods.preparation import Picture, brain_picture, whole_picture
 from msviewer.methods.reading import LESION, NONE
 from msviewer.methods.slices import PICTURES
@@ -44,7 +44,7 @@ class Dataset:
         subjects: the name of each group.
         scans: the source that the slice is from.
         areas: the brain's share of the picture; for `PICTURES`, the share that is not dark.
-        profiles: for `Familiarity`.
+        profiles, modalities: for `Familiarity`.
         left_out: how many sources had no usable slice.
     """
 
@@ -58,6 +58,7 @@ class Dataset:
     areas: np.ndarray
     profiles: np.ndarray
     left_out: int
+    modalities: frozenset[str] = frozenset({"MR"})
 
     def counts(self) -> dict[str, Any]:
         return {
@@ -76,6 +77,7 @@ class _Example:
     area: float
     profile: np.ndarray
     thumbprint: np.ndarray
+    modality: str
 
 
 def load_datasets(request: Request, describers: Describers, commonest_only: bool = False) -> list[Dataset]:
@@ -102,7 +104,13 @@ def load_datasets(request: Request, describers: Describers, commonest_only: bool
                 area = np.mean(picture.image > 0.1 if of_classes else picture.mask)
                 vectors = {method: describe(picture) for method, describe in describers.items()}
                 example = _Example(
-                    number, label, vectors, float(area), profile(picture), thumbprint(picture.image)
+                    number,
+                    label,
+                    vectors,
+                    float(area),
+                    profile(picture),
+                    thumbprint(picture.image),
+                    slices.modality,
                 )
                 by_key[key].append(example)
             if max(len(sources), sum(map(len, by_key.values()))) > MOST_SLICES:
@@ -133,6 +141,7 @@ class _Slices:
 
     found: Iterator[tuple[str, Picture, str]]
     reason: str
+    modality: str = "MR"
 
     def __iter__(self) -> Iterator[tuple[str, Picture, str]]:
         return self.found
@@ -143,7 +152,9 @@ def _whole_slices(source: Source) -> _Slices:
     pixels = signal(stack)
     pictures = (whole_picture(pixels[index]) for index in _sampled(stack))
     return _Slices(
-        ((PICTURES, each, source.class_name) for each in pictures if each.image.any()), "It is blank."
+        ((PICTURES, each, source.class_name) for each in pictures if each.image.any()),
+        "It is blank.",
+        modality(stack.scan.details),
     )
 
 
@@ -193,6 +204,7 @@ def _dataset(
         np.array([each.area for each in examples]),
         np.array([each.profile for each in examples]),
         left_out,
+        frozenset(each.modality for each in examples),
     )
 
 

@@ -65,5 +65,5 @@ def fit_model(
         # A model is passed on, and the folds name the patients.
         "measured": {key: {k: v for k, v in each.items() if k != "folds"} for key, each in results.items()},
     }
-    familiarity = Familiarity.fit(first.profiles) if first.key == PICTURES else None
+    familiarity = Familiarity.fit(first.profiles, first.modalities) if first.key == PICTURES else None
     return recipe.model_class(card, first.classes, heads, familiarity).to_stored()

@@ -10,6 +10,7 @@ from msviewer.classifiers.wide import LEARNERS
 from msviewer.cli import main
 from msviewer.cli.train import CLASSIFIERS
 from tests.training.pictures import grainy, write_classes
+from tests.writers import write_dicom_series
 
 ODD_NAME = "b&w $^$ 中"
 
@@ -74,3 +75,25 @@ def test_mistakes_are_refused_before_any_work(classes, tmp_path):
 
 def test_every_classifier_is_offered():
     assert set(CLASSIFIERS) == set(LEARNERS)
+
+
+def test_a_model_of_classes_judges_only_the_modality_that_it_learnt_from(classes, tmp_path):
+    def write(folder, modality, grain, seed):
+        tags = {"Modality": modality, "PatientID": str(seed), "PatientName": str(seed)}
+        write_dicom_series(tmp_path / folder, grainy(grain, seed)[..., None], np.eye(4), **tags)
+
+    for seed in range(4):
+        write(f"ct/fine/{seed}", "CT", 0.5, seed)
+        write(f"ct/coarse/{seed}", "CT", 3, 10 + seed)
+    for modality in ("MR", "CT"):
+        write(f"new/{modality}", modality, 0.5, 998)
+    for data, known, foreign in ((classes, "MR", "CT"), (tmp_path / "ct", "CT", "MR")):
+        model = tmp_path / f"model-{known}"
+        result = run("train", data, "--out", model, "--folds", 2, "--method", "texture")
+        assert result.exit_code == 0, result.output
+        judged, refused = (
+            json.loads(run("classify", tmp_path / "new" / each, "--model", model, "--json").stdout)
+            for each in (known, foreign)
+        )
+        assert (judged["verdict"], refused["verdict"]) == ("fine", "unsupported")
+        assert f"trained on {known} only" in refused["reason"]
