@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from msviewer.export.image_sections import time_point, warnings
 from msviewer.export.sections import Column, Picture, Section, Table
 from msviewer.export.wording import UNKNOWN, counted, listed
 from msviewer.lesions.changes import Change, Kind
 from msviewer.lesions.findings import Region
 from msviewer.methods.comparison import Comparison
+from msviewer.review.changes import ChangeItem, Compared
+from msviewer.review.marks import Status
 from msviewer.review.state import Review
 from msviewer.scans.files import printable
 from msviewer.scans.scan import Scan
@@ -20,20 +23,29 @@ _PICTURED, _SPOKEN, _ROWS_THAT_FIT = 2, 10, 15
 _SUBTRACTION_RANGE = 0.6  # of the brain's median signal, each way
 
 
-def changes(comparison: Comparison, review: Review, private: bool) -> Section:
-    prior, found = comparison.prior.scan, comparison.changes
+def changes(compared: Compared, kept: Sequence[ChangeItem], private: bool) -> Section:
+    """`kept` are the changes that the reader has not rejected."""
+    comparison, found = compared.comparison, [item.change for item in kept]
+    prior, numbers = comparison.prior.scan, {item.change.id: item.lesion for item in kept}
     date = "" if private else prior.details.study_date
-    numbers = _lesion_numbers(review)
-    lines = list(comparison.warnings)
-    if uncounted := sum(change.kind.grew and change.lesion_id not in numbers for change in found):
-        lines.insert(
+    remarks = list(comparison.warnings)
+    if uncounted := sum(item.mark.grew and item.lesion is None for item in kept):
+        remarks.insert(
             0,
-            f"The subtraction shows growth in {counted(uncounted, 'region')} that the findings above, "
-            "from the current scan alone, do not count.",
+            f"The subtraction shows growth in {counted(uncounted, 'place')} where no lesion is outlined now.",
         )
-    if prior.warnings:
-        hidden = [f"The prior scan opened with {counted(len(prior.warnings), 'warning')}."]
-        lines += hidden if private else [f"Prior scan: {warning}" for warning in prior.warnings]
+    if compared.prior_told:
+        remarks.append("The prior scan's sequence is the reader's word, which overrides msviewer's check.")
+    lines, spoken_lines = (
+        [
+            *remarks,
+            *(
+                f"Prior scan: {each}"
+                for each in (*time_point(prior, compared.prior_frame), *warnings(prior, hide))
+            ),
+        ]
+        for hide in (private, True)
+    )
     key = ["Volumes are of the whole lesion. In part: it grew at one edge and shrank at another."]
     columns = [
         Column("Change", 0.7),
@@ -58,7 +70,7 @@ def changes(comparison: Comparison, review: Review, private: bool) -> Section:
     rows = found if len(found) <= _ROWS_THAT_FIT else sorted(found, key=lambda change: -change.volume_mm3)
     return Section(
         title,
-        summary(comparison),
+        summary(found),
         Table(
             columns,
             [_row(change, numbers) for change in rows],
@@ -67,7 +79,7 @@ def changes(comparison: Comparison, review: Review, private: bool) -> Section:
         if found
         else None,
         lines=[*key * any(change.mixed for change in found), *([] if private else [_which(prior)]), *lines],
-        spoken=[f"{title}: {summary(comparison).lower()}", *spoken, *lines],
+        spoken=[f"{title}: {summary(found).lower()}", *spoken, *spoken_lines],
         data={
             "prior": about_prior,
             "comparison": {
@@ -82,8 +94,38 @@ def changes(comparison: Comparison, review: Review, private: bool) -> Section:
     )
 
 
-def summary(comparison: Comparison) -> str:
-    return f"Lesions: {_by_kind(comparison.changes)}." if comparison.changes else "No change seen."
+def summary(found: Sequence[Change]) -> str:
+    return f"Lesions: {_by_kind(found)}." if found else "No change seen."
+
+
+def decisions(items: Sequence[ChangeItem], private: bool) -> Section:
+    by_status = {status: [item for item in items if item.status is status] for status in Status}
+    rejected, undecided = by_status[Status.REJECTED], by_status[Status.PROPOSED]
+    lines = []
+    if len(undecided) < len(items):
+        lines.append(
+            f"Of {counted(len(items), 'change')} proposed, the reader accepted "
+            f"{len(by_status[Status.ACCEPTED])} and rejected {len(rejected)}"
+            + (f"; {len(undecided)} not decided on." if undecided else ".")
+        )
+    if rejected:
+        named = ", ".join(f"{item.change.id} ({item.change.title.lower()})" for item in rejected)
+        lines.append(f"Rejected, and not counted above: change {named}.")
+    lines += [
+        f"Change {item.change.id}: {item.mark.note}" for item in items if item.mark.note and not private
+    ]
+    data = [
+        {
+            "id": item.change.id,
+            "kind": item.change.kind.word,
+            "centre_mm": [round(mm, 3) for mm in item.change.centre_mm],
+            "volume_mm3": round(item.change.volume_mm3, 3),
+            "status": item.status,
+            "note": "" if private else item.mark.note,
+        }
+        for item in items
+    ]
+    return Section("The reader on the changes", lines=lines, spoken=lines, data={"change_decisions": data})
 
 
 def key_images(comparison: Comparison, review: Review, private: bool) -> list[Section]:
@@ -126,12 +168,6 @@ def _which(prior: Scan) -> str:
     return f"Prior scan: {', '.join(filter(None, [*named, details.series_description]))}."
 
 
-def _lesion_numbers(review: Review) -> dict[int | None, int]:
-    """From the models' id of each region that is counted, to its number in the report."""
-    ids = {mark.key: mark.number for mark in review.basis.proposals}
-    return {ids[item.mark.key]: item.number for item in review.counted if item.mark.key in ids}
-
-
 def _by_kind(found: Sequence[Change]) -> str:
     counts = {kind: sum(change.kind is kind for change in found) for kind in Kind}
     return listed([f"{count} {kind.word}" for kind, count in counts.items() if count])
@@ -146,14 +182,14 @@ def _spoken(change: Change) -> str:
     return f"Change {change.id}: {_what(change)}, {volumes} mm³, slice {change.focus[0] + 1}."
 
 
-def _row(change: Change, numbers: dict[int | None, int]) -> list[str]:
+def _row(change: Change, numbers: dict[int, int | None]) -> list[str]:
     return [
         str(change.id),
         change.title,
         (change.side or UNKNOWN).capitalize(),
         change.location.capitalize(),
         str(change.focus[0] + 1),
-        str(numbers.get(change.lesion_id, UNKNOWN)),
+        str(numbers[change.id] or UNKNOWN),
         f"{change.volume_mm3 if change.kind.grew else -change.volume_mm3:+,.0f}".replace(
             "-", "\N{MINUS SIGN}"
         ),
@@ -161,7 +197,7 @@ def _row(change: Change, numbers: dict[int | None, int]) -> list[str]:
     ]
 
 
-def _data(change: Change, numbers: dict[int | None, int]) -> dict[str, Any]:
+def _data(change: Change, numbers: dict[int, int | None]) -> dict[str, Any]:
     return {
         "id": change.id,
         "kind": change.kind.word,
@@ -174,5 +210,5 @@ def _data(change: Change, numbers: dict[int | None, int]) -> dict[str, Any]:
         "before_mm3": round(change.before_mm3, 3),
         "after_mm3": round(change.after_mm3, 3),
         "strength": round(change.strength, 1),
-        "lesion": numbers.get(change.lesion_id),
+        "lesion": numbers[change.id],
     }

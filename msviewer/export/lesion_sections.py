@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from msviewer.export import wording
 from msviewer.export.sections import Column, Picture, Section, Table
 from msviewer.export.wording import UNKNOWN, counted, in_all, listed, millilitres
@@ -31,11 +29,21 @@ def summary(review: Review) -> Section:
     totals = {str(at): review.total_at(at) for at in Location} | (
         {"unknown": unplaced} if unplaced.count else {}
     )
-    lead = f"{counted(whole.count, 'lesion')} seen{in_all(whole)}." if whole.count else "No lesion seen."
+    lead = f"{counted(whole.count, 'lesion')} seen{in_all(whole)}" if whole.count else "No lesion seen"
+    lead += f", read as {review.basis.sequence} on the reader's word." if review.basis.told else "."
     caveats = (
         [] if review.basis.analysed else [f"{why} Only what the reader kept, drew or loaded is counted."]
     )
-    regions = _regions(held, unplaced.count) if whole.count else []
+    if grown := [str(item.number) for item in review.counted if item.for_growth]:
+        caveats.append(
+            f"Doubtful on this scan alone, and counted for growth since the prior: lesion {listed(grown)}."
+        )
+    anatomy = review.basis.anatomy
+    absent = [at for at, part in _BESIDE.items() if anatomy is not None and not (anatomy == part).any()]
+    regions = _regions(held, [at for at in absent if at not in held], unplaced.count)
+    both = (
+        "A lesion that touches both ventricle and cortex is listed as periventricular, and counts for both."
+    )
     places = [
         f"{name.capitalize() if name in tuple(Location) else 'Location not set'}: "
         f"{counted(amount.count, 'lesion')}{in_all(amount).removesuffix(' in all')}."
@@ -45,9 +53,9 @@ def summary(review: Review) -> Section:
     return Section(
         "Findings",
         lead,
-        _by_location(totals, whole, held, review.basis.anatomy) if whole.count else None,
-        lines=[" ".join(regions), _what_is_left_out(review), *caveats],
-        spoken=[lead, *places, *regions[:1], *caveats],
+        _by_location(totals, whole, held, absent),
+        lines=[" ".join([*regions, *[both] * bool(whole.count)]), _what_is_left_out(review), *caveats],
+        spoken=[lead, *places, *regions, *caveats],
         data={
             "total": _total_data(whole),
             "by_location": {name: _total_data(amount) for name, amount in totals.items()},
@@ -158,20 +166,18 @@ def lesion_data(item: Item, private: bool) -> dict[str, Any]:
     }
 
 
-def _regions(held: Sequence[Location], unplaced: int) -> list[str]:
+def _regions(held: Sequence[Location], absent: Sequence[Location], unplaced: int) -> list[str]:
     unsure = f"; {counted(unplaced, 'lesion')} without a location could add to this" if unplaced else ""
     return [
         f"McDonald regions of the brain with a lesion: {listed(held) or 'none'} ({len(held)} of 3){unsure}.",
-        "A lesion that touches both ventricle and cortex is listed as periventricular, and counts for both.",
+        *[f"Not in the images: {listed(absent)}."] * bool(absent),
         "The spinal cord and optic nerves are not assessed.",
     ]
 
 
 def _by_location(
-    totals: dict[str, Total], whole: Total, held: Sequence[Location], anatomy: np.ndarray | None
+    totals: dict[str, Total], whole: Total, held: Sequence[Location], absent: Sequence[Location]
 ) -> Table:
-    absent = [at for at, part in _BESIDE.items() if anatomy is not None and not (anatomy == part).any()]
-
     def row(name: str, amount: Total) -> list[str]:
         region = "Lesion seen" if name in held else "None seen" if name in MCDONALD_REGIONS else ""
         if region == "None seen" and name in absent:

@@ -3,18 +3,20 @@
 import csv
 import io
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from msviewer.export import change_sections, lesion_sections
+from msviewer.export import change_sections, image_sections, lesion_sections
 from msviewer.export.sections import Section
 from msviewer.export.wording import counted
 from msviewer.methods.comparison import Comparison
 from msviewer.methods.reading import VOTERS
+from msviewer.review.changes import ChangeItem, Compared
+from msviewer.review.marks import Status
 from msviewer.review.state import Review
 from msviewer.scans.files import printable
 from msviewer.scans.scan import Scan
@@ -44,17 +46,40 @@ class Report:
     Attributes:
         private: leave out the patient's details, dates, paths, file names and the reader's notes.
         extra: sections that follow the findings and the changes.
-        comparison: of the review's own stack with the prior scan.
+        compared: the review's own stack with the prior scan.
+        frame: which time point of the scan that stack is, from 0.
     """
 
     review: Review
     private: bool = False
     extra: tuple[Section, ...] = ()
-    comparison: Comparison | None = None
+    compared: Compared | None = None
+    frame: int = 0
 
     def __post_init__(self) -> None:
-        if self.comparison and self.comparison.current.scan is not self.scan:
+        if not self.compared:
+            return
+        if self.compared.comparison.current.scan is not self.scan:
             raise ValueError("The comparison is of another scan than the review.")
+        # Settled here, so that no caller can count the lesions without the growth that is reported.
+        review = replace(self.review, growth=self.compared.growth)
+        if any(item.status is Status.PROPOSED for item in self.compared.items(review)):
+            review = replace(review, edits=replace(review.edits, reviewed_at=None))
+        object.__setattr__(self, "review", review)
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        """Less the changes that the reader rejected."""
+        changes = tuple(item.change for item in self._kept)
+        return replace(self.compared.comparison, changes=changes) if self.compared else None
+
+    @cached_property
+    def _changes(self) -> tuple[ChangeItem, ...]:
+        return self.compared.items(self.review) if self.compared else ()
+
+    @property
+    def _kept(self) -> list[ChangeItem]:
+        return [item for item in self._changes if item.status is not Status.REJECTED]
 
     @property
     def scan(self) -> Scan:
@@ -63,14 +88,17 @@ class Report:
     @cached_property
     def sections(self) -> tuple[Section, ...]:
         changes, pictures = [], []
-        if self.comparison:
-            changes = [change_sections.changes(self.comparison, self.review, self.private)]
+        if self.compared and self.comparison:
+            changes = [
+                change_sections.changes(self.compared, self._kept, self.private),
+                change_sections.decisions(self._changes, self.private),
+            ]
             pictures = change_sections.key_images(self.comparison, self.review, self.private)
         return (
             lesion_sections.summary(self.review),
             *changes,
             *self.extra,
-            self._warnings(),
+            image_sections.about_images(self.review.basis, self.frame, self.private),
             *(pictures or [lesion_sections.key_images(self.review, self.private)]),
             lesion_sections.notes(self.review, self.private),
             lesion_sections.lesion_table(self.review, self.private),
@@ -156,14 +184,6 @@ class Report:
             )
             writer.writerow(row | centre | row["votes"] | {"note": spreadsheet_text(row["note"])})
         return text.getvalue()
-
-    def _warnings(self) -> Section:
-        warnings = list(self.scan.warnings)
-        if warnings and self.private:
-            warnings = [
-                f"The scan opened with {counted(len(warnings), 'warning')}, left out as they may name files."
-            ]
-        return Section("About the images", lines=warnings, data={"warnings": warnings})
 
 
 def findings_head(source: str, private: bool) -> dict[str, Any]:

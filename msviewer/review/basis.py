@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from msviewer.lesions.findings import Findings, Lesion, Location
+from msviewer.lesions.findings import Findings, Lesion, Location, Sequence
 from msviewer.lesions.measure import Ruler
 from msviewer.review.marks import Mark, Origin, Proposal, Status
 from msviewer.review.outline import Outline, Turn
@@ -22,6 +22,8 @@ class Basis:
         model: the version of the model that answered.
         reason: why the models gave no findings, as a sentence.
         anatomy: (slice, row, column) of `Region`; None without findings.
+        sequence: what the models read the scan as.
+        told: the sequence is the reader's word, which the gate does not check.
     """
 
     stack: SliceStack
@@ -29,13 +31,21 @@ class Basis:
     reason: str | None = None
     anatomy: np.ndarray | None = None
     proposals: tuple[Mark, ...] = ()
+    sequence: Sequence | None = None
+    told: bool = False
     _measured: dict[str, Lesion] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(
-        cls, stack: SliceStack, findings: Findings | None, model: str, reason: str | None = None
+        cls,
+        stack: SliceStack,
+        findings: Findings | None,
+        model: str,
+        reason: str | None = None,
+        sequence: Sequence | None = None,
+        told: bool = False,
     ) -> "Basis":
-        """From a `Reading`'s findings and reason. It passes over the whole volume: call it in a worker."""
+        """From a `Reading`'s answers. It passes over the whole volume: call it in a worker."""
         if findings is None:
             return cls(stack, model, reason or "This model does not outline lesions.")
         turn, boxes = Turn(stack), ndimage.find_objects(findings.labels)
@@ -47,7 +57,7 @@ class Basis:
                 said = Proposal(outline, status, lesion.touches, model, lesion.votes, lesion.features)
                 proposals.append(Mark.proposed(outline.digest, lesion.id, Origin.MODEL, said))
                 measured[outline.digest] = lesion
-        basis = cls(stack, model, None, findings.anatomy, tuple(proposals), measured)
+        basis = cls(stack, model, None, findings.anatomy, tuple(proposals), sequence, told, measured)
         # Measuring one voxel finds the midline now, so that the first edit does not wait for it.
         basis.measure(Outline.of((0, 0, 0), np.ones((1, 1, 1), bool)))
         return basis

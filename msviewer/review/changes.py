@@ -4,23 +4,28 @@ from dataclasses import dataclass, replace
 
 from scipy import ndimage
 
-from msviewer.lesions.changes import Change
+from msviewer.lesions.changes import Change, Kind
 from msviewer.methods.comparison import Comparison
 from msviewer.review.marks import ChangeMark, Status
-from msviewer.review.outline import Crowd, Turn
-from msviewer.review.state import Review
+from msviewer.review.outline import Outline, Turn
+from msviewer.review.state import Item, Review
 from msviewer.review.store import scan_key
-
-_THE_SAME = 0.5  # the share of a change that a decision must cover to hold for it
 
 
 @dataclass(frozen=True, eq=False)
 class ChangeItem:
-    """One row of the table of changes. `with_lesion`: it is rejected only because its lesion is."""
+    """One row of the table of changes.
+
+    Attributes:
+        change: with the present volume and location of its lesion, where that is counted.
+        with_lesion: it is rejected only because its lesion is.
+        lesion: the number of its lesion, where that is counted.
+    """
 
     change: Change
     mark: ChangeMark
     with_lesion: bool = False
+    lesion: int | None = None
 
     @property
     def status(self) -> Status:
@@ -29,13 +34,20 @@ class ChangeItem:
 
 @dataclass(frozen=True, eq=False)
 class Compared:
-    """A comparison, with an undecided mark for each of its changes."""
+    """A comparison, with an undecided mark for each of its changes.
+
+    Attributes:
+        prior_told: the prior's sequence is the reader's word.
+        prior_frame: the prior's time point, from 0.
+    """
 
     comparison: Comparison
     proposed: tuple[ChangeMark, ...]
+    prior_told: bool = False
+    prior_frame: int = 0
 
     @classmethod
-    def of(cls, comparison: Comparison) -> "Compared":
+    def of(cls, comparison: Comparison, prior_told: bool = False, prior_frame: int = 0) -> "Compared":
         """It passes over both volumes: call it in a worker."""
         prior, turn = scan_key(comparison.prior), Turn(comparison.current)
         boxes, marks = ndimage.find_objects(comparison.labels), []
@@ -43,28 +55,35 @@ class Compared:
             box = boxes[change.id - 1]
             outline = turn.outline(box, comparison.labels[box] == change.id)
             marks.append(ChangeMark(prior, change.kind.grew, outline, Status.PROPOSED))
-        return cls(comparison, tuple(marks))
+        return cls(comparison, tuple(marks), prior_told, prior_frame)
+
+    @property
+    def growth(self) -> tuple[ChangeMark, ...]:
+        """For `Review.growth`."""
+        return tuple(mark for mark in self.proposed if mark.grew)
 
     def items(self, review: Review) -> tuple[ChangeItem, ...]:
-        """Decisions are matched by overlap, so that they outlive a model that outlines a little otherwise."""
-        rejected = Crowd([item.mark.outline for item in review.having(Status.REJECTED)])
+        pairs = list(zip(self.comparison.changes, self.proposed, strict=True))
+        # Tissue that was lost lies outside its lesion, which is found by what is left of it.
+        left: dict[int | None, Outline] = {mark.number: mark.outline for mark in review.basis.proposals}
+        places = [
+            mark.outline if mark.grew else left.get(change.lesion_id, mark.outline) for change, mark in pairs
+        ]
         items = []
-        for change, mark in zip(self.comparison.changes, self.proposed, strict=True):
-            decided = review.edits.changes.get(mark.key) or _covering(mark, review)
-            if decided:
-                mark = replace(mark, status=decided.status, note=decided.note)
-            with_lesion = (
-                mark.status is Status.PROPOSED
-                and mark.grew
-                and len(rejected.taken_from(mark.outline)) <= (1 - _THE_SAME) * len(mark.outline)
-            )
-            items.append(ChangeItem(change, mark, with_lesion))
+        for (change, mark), holder in zip(pairs, review.holding(places), strict=True):
+            mark = review.edits.decided(mark)
+            if holder and holder.mark.counted and change.kind is not Kind.GONE:
+                items.append(ChangeItem(_as_listed(change, holder), mark, lesion=holder.number))
+            else:
+                rejected = holder is not None and holder.mark.status is Status.REJECTED
+                items.append(
+                    ChangeItem(change, mark, rejected and mark.grew and mark.status is not Status.REJECTED)
+                )
         return tuple(items)
 
 
-def _covering(mark: ChangeMark, review: Review) -> ChangeMark | None:
-    alike = [
-        each for each in review.edits.changes.values() if (each.prior, each.grew) == (mark.prior, mark.grew)
-    ]
-    best = max(alike, key=lambda each: len(mark.outline & each.outline), default=None)
-    return best if best and len(mark.outline & best.outline) >= _THE_SAME * len(mark.outline) else None
+def _as_listed(change: Change, lesion: Item) -> Change:
+    """The lesion table's volume and location stand. The volume before still differs by the change alone."""
+    now = lesion.lesion.volume_mm3 or change.after_mm3
+    before = max(0.0, now - change.after_mm3 + change.before_mm3) if change.before_mm3 else 0.0
+    return replace(change, before_mm3=before, after_mm3=now, location=lesion.location or change.location)

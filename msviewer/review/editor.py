@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from msviewer.lesions.findings import Location
+from msviewer.lesions.findings import Sequence as ScanSequence
 from msviewer.review import operations, tools
 from msviewer.review.basis import Basis
 from msviewer.review.marks import ChangeMark, EditError, Edits, Status
@@ -54,6 +55,10 @@ class Editor:
             raise ValueError("These findings are of another scan.")
         self.review = replace(self.review, basis=basis)
 
+    def use_growth(self, growth: tuple[ChangeMark, ...]) -> None:
+        """Take a `Compared.growth` in place of any before it; empty for no comparison."""
+        self.review = replace(self.review, growth=growth)
+
     def accept(self, number: int) -> None:
         """Also restores a doubtful or rejected one."""
         self._do("accept", operations.accepted(self.review, self.review.item(number).mark))
@@ -71,10 +76,14 @@ class Editor:
     def set_scan_note(self, note: str) -> None:
         self._do("note", replace(self.review.edits, note=note))
 
+    def set_sequence(self, sequence: ScanSequence | None) -> None:
+        """None leaves it to the models. The caller has them read the scan again."""
+        self._do("sequence", replace(self.review.edits, sequence=sequence))
+
     def decide_change(self, change: ChangeMark, accept: bool) -> None:
         """`change` is the mark of a `changes.ChangeItem`."""
-        decided = replace(change, status=Status.ACCEPTED if accept else Status.REJECTED)
-        self._do("accept change" if accept else "reject change", self.review.edits.with_changes([decided]))
+        edits = operations.decided_change(self.review, change, accept)
+        self._do("accept change" if accept else "reject change", edits)
 
     def set_change_note(self, change: ChangeMark, note: str) -> None:
         self._do("note", self.review.edits.with_changes([replace(change, note=note)]))
@@ -187,7 +196,9 @@ class Editor:
         self._show(Edits())
 
     def _change(self, title: str, number: int, **changes: object) -> None:
-        mark = self.review.item(number).mark
+        item = self.review.item(number)
+        # A note is no decision, and must not keep it counted once the comparison is gone.
+        mark = replace(item.mark, status=Status.DOUBTFUL) if item.for_growth else item.mark
         if any(getattr(mark, name) != value for name, value in changes.items()):
             self._do(title, self.review.edits.with_marks([replace(mark, **changes)]))  # type: ignore[arg-type]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from msviewer.lesions.findings import Location
+from msviewer.lesions.findings import Location, Sequence
 from msviewer.review.marks import ChangeMark, Edits, Mark, Origin, Proposal, Status
 from msviewer.review.outline import Outline
 
@@ -21,13 +21,17 @@ def encoded(edits: Edits) -> dict[str, Any]:
         "reviewed_at": edits.reviewed_at,
         "marks": [_mark(mark) for mark in edits.marks.values()],
         "changes": [_change(change) for change in edits.changes.values()],
+        "sequence": edits.sequence,
     }
 
 
 def decoded(values: Any, shape: tuple[int, ...]) -> Edits:
     """For a scan of this (i, j, k) shape. Raises ValueError, LookupError or TypeError on anything else."""
     marks = (_read_mark(mark, shape) for mark in values["marks"])
-    edits = Edits({mark.key: mark for mark in marks}, values["note"], values["reviewed_at"])
+    sequence = Sequence(values["sequence"]) if values.get("sequence") else None
+    edits = Edits(
+        {mark.key: mark for mark in marks}, values["note"], values["reviewed_at"], sequence=sequence
+    )
     return edits.with_changes(_read_change(change, shape) for change in values.get("changes", ()))
 
 

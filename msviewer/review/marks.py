@@ -6,8 +6,10 @@ from enum import StrEnum
 from functools import reduce
 from operator import or_
 
-from msviewer.lesions.findings import Location
+from msviewer.lesions.findings import Location, Sequence
 from msviewer.review.outline import Outline
+
+_THE_SAME = 0.5  # the share of a change that a decision must cover to hold for it
 
 
 class EditError(Exception):
@@ -109,12 +111,26 @@ class Edits:
         marks: by key; only the regions that the reader has touched, drawn or imported.
         reviewed_at: when it was marked as reviewed, in ISO 8601 with the zone.
         changes: by key; only those that the reader has touched, against any prior.
+        sequence: the reader's correction of what the scan is.
     """
 
     marks: Mapping[str, Mark] = field(default_factory=dict)
     note: str = ""
     reviewed_at: str | None = None
     changes: Mapping[str, ChangeMark] = field(default_factory=dict)
+    sequence: Sequence | None = None
+
+    def decided(self, change: ChangeMark) -> ChangeMark:
+        """With the reader's decision, matched by overlap so that it outlives a model's other outline."""
+        if change.key in self.changes:
+            return self.changes[change.key]
+        alike = [
+            each for each in self.changes.values() if (each.prior, each.grew) == (change.prior, change.grew)
+        ]
+        best = max(alike, key=lambda each: len(change.outline & each.outline), default=None)
+        if best and len(change.outline & best.outline) >= _THE_SAME * len(change.outline):
+            return replace(change, status=best.status, note=best.note)
+        return change
 
     def with_changes(self, changes: Iterable[ChangeMark]) -> "Edits":
         return replace(self, changes={**self.changes, **{change.key: change for change in changes}})

@@ -24,6 +24,7 @@ def merged(base: Edits, newer: Edits, older: Edits) -> Edits:
         _note(base.note, newer.note, older.note),
         _changed(base.reviewed_at, newer.reviewed_at, older.reviewed_at),
         {change.key: change for change in changes if change},
+        _changed(base.sequence, newer.sequence, older.sequence),
     )
 
 

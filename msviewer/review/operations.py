@@ -4,7 +4,7 @@ import secrets
 from dataclasses import replace
 from itertools import count
 
-from msviewer.review.marks import Edits, Mark, Origin, Proposal, Status, fused
+from msviewer.review.marks import ChangeMark, Edits, Mark, Origin, Proposal, Status, fused
 from msviewer.review.outline import Outline
 from msviewer.review.state import Review, undecided
 
@@ -18,6 +18,13 @@ def accepted(review: Review, mark: Mark) -> Edits:
     if whole.touches is None:
         whole = replace(whole, touches=review.basis.touches(whole.outline))
     return review.edits.with_marks([whole], without=[mark, *touching])
+
+
+def decided_change(review: Review, change: ChangeMark, accept: bool) -> Edits:
+    """Growth that is real is a lesion, so accepting it accepts the region that holds it."""
+    (holder,) = review.holding([change.outline])
+    edits = accepted(review, holder.mark) if accept and change.grew and holder else review.edits
+    return edits.with_changes([replace(change, status=Status.ACCEPTED if accept else Status.REJECTED)])
 
 
 def painted(review: Review, outline: Outline) -> Edits:

@@ -9,7 +9,7 @@ import numpy as np
 
 from msviewer.lesions.findings import Lesion, Location, Total, total
 from msviewer.review.basis import Basis
-from msviewer.review.marks import EditError, Edits, Mark, Origin, Status
+from msviewer.review.marks import ChangeMark, EditError, Edits, Mark, Origin, Status
 from msviewer.review.outline import Crowd, Outline, Turn
 from msviewer.scans.stack import SliceStack
 
@@ -25,11 +25,13 @@ class Item:
         mark: status, origin, note and outline; `mark.proposal` is what the model said.
         lesion: the present outline's measures, with the votes on the proposal; its `id` is the number.
         location: None without anatomy, until the reader sets it. Prefer it to `lesion.location`.
+        for_growth: doubtful on this scan alone, and proposed because it grew since the prior.
     """
 
     mark: Mark
     lesion: Lesion
     location: Location | None
+    for_growth: bool = False
 
     @property
     def number(self) -> int:
@@ -38,10 +40,15 @@ class Item:
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """Frozen, so a worker can export it while the reader goes on. `Review(basis)` has no edits."""
+    """Frozen, so a worker can export it while the reader goes on. `Review(basis)` has no edits.
+
+    `growth` is the new and enlarged tissue that a comparison proposes. Until the reader rejects it, the
+    doubtful region that holds it is counted: two scans show more than one.
+    """
 
     basis: Basis
     edits: Edits = Edits()  # noqa: RUF009 (frozen)
+    growth: tuple[ChangeMark, ...] = ()
 
     @cached_property
     def items(self) -> tuple[Item, ...]:
@@ -50,8 +57,15 @@ class Review:
         offered = [mark for mark in self.basis.proposals if mark.key not in self.edits.marks]
         if any(mark.origin is Origin.IMPORTED for mark in marks):
             offered = [replace(mark, status=Status.DOUBTFUL) for mark in offered]
-        numbered = _numbered([*marks, *undecided(offered, marks, self.basis)], len(self.basis.proposals) + 1)
-        return tuple(sorted(map(self._item, numbered), key=lambda item: item.number))
+        marks = list(
+            _numbered([*marks, *undecided(offered, marks, self.basis)], len(self.basis.proposals) + 1)
+        )
+        standing = [
+            each.outline for each in self.growth if self.edits.decided(each).status is not Status.REJECTED
+        ]
+        grown = {mark.key for mark in holders(standing, marks) if mark and mark.status is Status.DOUBTFUL}
+        items = (self._item(mark, mark.key in grown) for mark in marks)
+        return tuple(sorted(items, key=lambda item: item.number))
 
     @cached_property
     def counted(self) -> tuple[Item, ...]:
@@ -111,7 +125,15 @@ class Review:
         crowd = Crowd([item.mark.outline for item in self.items])
         return [self.items[at].mark for at in crowd.overlapping(outline)]
 
-    def _item(self, mark: Mark) -> Item:
+    def holding(self, outlines: Iterable[Outline]) -> list[Item | None]:
+        """The region that each of `outlines` belongs to."""
+        items = {item.mark.key: item for item in self.items}
+        marks = holders(outlines, [item.mark for item in self.items])
+        return [items[mark.key] if mark else None for mark in marks]
+
+    def _item(self, mark: Mark, for_growth: bool) -> Item:
+        if for_growth:
+            mark = replace(mark, status=Status.PROPOSED)
         touches = self.basis.touches(mark.outline) if mark.touches is None else mark.touches
         if mark.location:
             touches = () if mark.location is Location.DEEP else (mark.location,)
@@ -124,7 +146,17 @@ class Review:
             votes=mark.proposal.votes if mark.proposal else {},
             features=mark.proposal.features if mark.proposal else {},
         )
-        return Item(mark, lesion, None if touches is None else location)
+        return Item(mark, lesion, None if touches is None else location, for_growth)
+
+
+def holders(outlines: Iterable[Outline], marks: list[Mark]) -> Iterator[Mark | None]:
+    """For each outline, the counted mark that holds most of it, or failing that any mark."""
+    crowd = Crowd([mark.outline for mark in marks])
+    for outline in outlines:
+        shares = [
+            (marks[at].counted, len(marks[at].outline & outline), at) for at in crowd.overlapping(outline)
+        ]
+        yield marks[max(shares)[-1]] if shares else None
 
 
 def undecided(offered: Iterable[Mark], decided: Iterable[Mark], basis: Basis) -> Iterator[Mark]:

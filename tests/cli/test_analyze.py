@@ -22,8 +22,10 @@ class PhantomModel:
 
     def read(self, stack, sequence, progress):
         if "t1" in stack.scan.name and sequence is not Sequence.FLAIR:
-            return SimpleNamespace(findings=None, reason="This looks like T1.")
-        return SimpleNamespace(findings=phantom.findings(stack), reason=None)
+            return SimpleNamespace(findings=None, reason="This looks like T1.", sequence=Sequence.T1)
+        return SimpleNamespace(
+            findings=phantom.findings(stack), reason=None, sequence=sequence or Sequence.FLAIR
+        )
 
 
 @pytest.fixture
@@ -97,3 +99,11 @@ def test_the_pdf_needs_no_display(pytestconfig):
         [sys.executable, "-c", script], env=bare, cwd=pytestconfig.rootpath, capture_output=True
     )
     assert (done.returncode, done.stdout.strip()) == (0, b"b'%PDF'")
+
+
+def test_a_sequence_that_the_reader_forced_is_said_with_the_count(analyze, tmp_path):
+    result = analyze("Roe/t1.nii", "--sequence", "flair", "--out", "out")
+    found = json.loads((tmp_path / "out" / "t1" / FILES[0]).read_text())
+    assert "read as FLAIR on the reader's word" in result.stdout
+    assert (found["sequence"], found["sequence_set_by_reader"]) == ("FLAIR", True)
+    assert "By its tags or name it is T1." in found["warnings"][0]

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,6 +13,7 @@ from msviewer.cli import main
 from msviewer.export.report import Report
 from msviewer.methods.comparison import compare as compare_scans
 from msviewer.review.basis import Basis
+from msviewer.review.changes import Compared
 from msviewer.review.state import Review
 from tests import visits
 from tests.writers import write_dicom_series, write_nifti
@@ -98,11 +100,32 @@ def test_wrong_order_and_bad_inputs_are_refused_with_the_cause(compare, scans):
 def test_the_report_dictates_the_changes_and_shows_prior_beside_current(scans):
     prior, (stack, reading) = map(visits.visit, scans)
     comparison = compare_scans(*prior, stack, reading)
-    report = Report(Review(Basis.of(stack, reading.findings, "7")), comparison=comparison)
+    report = Report(Review(Basis.of(stack, reading.findings, "7")), compared=Compared.of(comparison))
     assert "Change 1: new, right deep" in report.text()
     before, now, _ = next(section.pictures for section in report.sections if section.pictures)
     focus = comparison.changes[0].focus
     assert before.index == now.index == focus[0]
     assert now.stack.pixels[focus] > 1.3 * before.stack.pixels[focus]
     with pytest.raises(ValueError, match="another scan"):
-        Report(Review(Basis.of(prior[0], prior[1].findings, "7")), comparison=comparison)
+        Report(Review(Basis.of(prior[0], prior[1].findings, "7")), compared=Compared.of(comparison))
+
+
+def test_growth_in_a_doubtful_region_is_counted_and_each_lesion_has_one_volume(compare, scans, monkeypatch):
+    def doubting(stack, *_):
+        reading = visits.read(stack)
+        reading.findings = replace(reading.findings, lesions=(), doubtful=reading.findings.lesions)
+        return reading
+
+    model = SimpleNamespace(card={}, read=doubting)
+    monkeypatch.setattr("msviewer.cli.compare_scans.open_model", lambda name: model)
+    paths = [str(write_nifti(f"{at}.nii", scan.voxels, scan.affine)) for at, scan in enumerate(scans)]
+    assert compare(*paths, "--out", "out").exit_code == 0
+    found = written()[1]
+    lesions = {each["id"]: each for each in found["lesions"]}
+    new, enlarged, shrunk, _ = found["changes"]
+    assert (set(lesions), found["total"]["count"]) == ({new["lesion"], enlarged["lesion"]}, 2)
+    assert shrunk["lesion"] is None
+    for change in (new, enlarged):
+        lesion = lesions[change["lesion"]]
+        assert (lesion["volume_mm3"], lesion["location"]) == (change["after_mm3"], change["location"])
+    assert enlarged["after_mm3"] - enlarged["before_mm3"] == pytest.approx(enlarged["volume_mm3"])
