@@ -35,9 +35,8 @@ def summary(review: Review) -> Section:
         [] if review.basis.analysed else [f"{why} Only what the reader kept, drew or loaded is counted."]
     )
     if grown := [str(item.number) for item in review.counted if item.for_growth]:
-        caveats.append(
-            f"Doubtful on this scan alone, and counted for growth since the prior: lesion {listed(grown)}."
-        )
+        which = f"lesion{'s' * (len(grown) > 1)} {listed(grown)}"
+        caveats.append(f"Doubtful on this scan alone, and counted for growth since the prior: {which}.")
     anatomy = review.basis.anatomy
     absent = [at for at, part in _BESIDE.items() if anatomy is not None and not (anatomy == part).any()]
     regions = _regions(held, [at for at in absent if at not in held], unplaced.count)

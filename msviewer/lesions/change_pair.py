@@ -97,12 +97,14 @@ class Pair:
     def aligned_prior(self) -> np.ndarray:
         """On the whole current stack, in its pixels' units."""
         prior, grid, stack = self._prior.whole, self._current.whole, self._current.stack
-        matched = self._match(grid.holding(prior.on(grid, self._transform)))
+        moved = prior.on(grid, self._transform)
+        matched = self._match(grid.holding(moved))
         matched = self._rematch(grid.holding(matched))
         matched *= prior.covers(grid, self._transform) * np.float32(-1 if stack.scan.inverted else 1)
         brightest = np.unravel_index(grid.values.argmax(), grid.values.shape)
         air = stack.pixels[brightest] + grid.values[brightest] * (1 if stack.scan.inverted else -1)
-        return matched + air
+        # A file's filler need not be its air, and the two backgrounds must not flicker.
+        return np.where((moved <= 0) & (grid.values == 0), stack.pixels, matched + air)
 
     def subtraction(self) -> np.ndarray:
         """On the whole current stack, as a share of the brain's median."""
