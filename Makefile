@@ -30,11 +30,12 @@ wheel: .venv/installed
 check-wheel: setup wheel
 	sh packaging/check-wheel.sh
 
+# PyInstaller cannot freeze an editable installation, so the wheel is put in front of it.
 app: setup wheel
-	sh packaging/layer-venv.sh build/freezer
-	build/freezer/bin/python $(PIP) install --no-deps --ignore-installed dist/msviewer-*.whl
-	build/freezer/bin/python $(PIP) install --constraint constraints.txt $(call extra,app)
-	build/freezer/bin/python packaging/build_app.py
+	rm -rf build/freezer
+	$(BIN)/python $(PIP) install --target build/freezer --no-deps dist/msviewer-*.whl
+	$(BIN)/python $(PIP) install --target build/freezer --upgrade --constraint constraints.txt $(call extra,app)
+	PYTHONPATH=build/freezer $(BIN)/python packaging/build_app.py
 
 setup: .venv/installed
 	@sh packaging/qt-libraries.sh

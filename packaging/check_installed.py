@@ -1,4 +1,4 @@
-"""Use an installed msviewer as a new user would. check-wheel.sh runs this in an empty folder, with no display.
+"""Use an installed msviewer as a new user would. check-wheel.sh runs this in an empty folder.
 
 Usage: python check_installed.py CHECKOUT
 """

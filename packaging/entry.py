@@ -1,0 +1,10 @@
+"""Where the self-contained application starts."""
+
+import warnings
+
+# Nothing slow may come before this: the pixel decoder's process branches off when `msviewer` is imported.
+from msviewer.cli import main
+
+# nibabel blames this on the importer, which here is PyInstaller's, and so escapes the readers' filter.
+warnings.filterwarnings("ignore", "The DICOM readers are highly experimental")
+main(prog_name="msviewer")
