@@ -3,7 +3,7 @@
 from msviewer.export.privacy import without_file_names
 from msviewer.export.sections import Section
 from msviewer.lesions.findings import Sequence
-from msviewer.lesions.tags import sequence_by_name, sequence_by_tags
+from msviewer.lesions.tags import stated_sequence
 from msviewer.review.basis import Basis
 from msviewer.scans.scan import Scan
 
@@ -46,7 +46,7 @@ def _sequence(basis: Basis) -> list[str]:
         return []
     sentence, scan = f"Read as {basis.sequence}.", basis.stack.scan
     if basis.told:
-        named = sequence_by_tags(scan.details) or sequence_by_name(scan.name)
+        named = stated_sequence(scan.details, scan.name)
         against = f" By its tags or name it is {named}." if named not in (None, basis.sequence) else ""
         sentence = (
             f"Read as {basis.sequence} on the reader's word, which overrides msviewer's check of the "

@@ -39,6 +39,7 @@ class Maps:
         image: signal in units of the brain's median.
         lesion: probability, the mean over planes, mirror images and networks.
         ventricle, cortex: probabilities.
+        acquired: bool, false where a gap in the series was filled.
         planes: 1, or 3 where slices are thin.
     """
 
@@ -47,6 +48,7 @@ class Maps:
     lesion: np.ndarray
     ventricle: np.ndarray
     cortex: np.ndarray
+    acquired: np.ndarray
     planes: int
 
 
@@ -88,8 +90,7 @@ def find(
         )
     sums = sums.flip(flips).permute(0, *(1 + np.argsort(order))) / len(passes)
     lesion, ventricle, cortex = (_resampled(one[None], image.shape)[0].numpy() for one in sums)
-    acquired = ~stack.filled_mask()[box]
-    return Maps(box, image, lesion * (brain & acquired), ventricle, cortex, len(axes))
+    return Maps(box, image, lesion * brain, ventricle, cortex, ~stack.filled_mask()[box], len(axes))
 
 
 @torch.no_grad()

@@ -5,17 +5,15 @@ from collections.abc import Mapping
 import numpy as np
 
 from msviewer.lesions.findings import Sequence
-from msviewer.lesions.tags import sequence_by_name, sequence_by_tags
+from msviewer.lesions.tags import KNOWN, sequence_by_tags, stated_sequence
 from msviewer.scans.stack import SliceStack
-
-KNOWN = (Sequence.FLAIR, Sequence.T2)
 
 _SURE_ENOUGH = 0.5
 _LEAST_BRAIN_MM2 = 1200.0
 _FIELD_MM = (40.0, 700.0)
 _LEAST_PIXELS = 48
 _FINEST_DIFFUSION_MM = 1.2
-_AIR_HU = -900
+_AIR_HU = -1000
 _NAMES = {
     Sequence.T1: "a T1-weighted image",
     Sequence.CT: "a CT",
@@ -24,13 +22,16 @@ _NAMES = {
 }
 
 
-def impossible(pixels: np.ndarray, size_mm: np.ndarray) -> str | None:
-    """Why (slice, row, column) signal of this height and width is not worth showing to a network."""
+def impossible(pixels: np.ndarray, size_mm: np.ndarray, measured: bool) -> str | None:
+    """Why (slice, row, column) signal of this height and width is not worth showing to a network.
+
+    Unless `measured`, the size is a guess, and a screenshot may be much larger than its head.
+    """
     if not pixels.any():
         return "The image is empty."
     if min(pixels.shape[1:]) < _LEAST_PIXELS:
         return f"The image is too small to read: it is under {_LEAST_PIXELS} pixels across."
-    if size_mm.min() < _FIELD_MM[0] or size_mm.max() > _FIELD_MM[1]:
+    if size_mm.min() < _FIELD_MM[0] or (measured and size_mm.max() > _FIELD_MM[1]):
         return "The image's size does not fit a head."
     return None
 
@@ -44,12 +45,12 @@ def decide(
     largest slice, and `told` the reader's correction.
     """
     details = stack.scan.details
-    tagged = sequence_by_tags(details) or sequence_by_name(details.series_description)
+    tagged = stated_sequence(details, details.series_description)
     if told is not None and told not in KNOWN:
         return told, _refusal("The reader marked this as", told)
     if told is None and tagged is not None and tagged not in KNOWN:
         return tagged, _refusal("By its tags this is", tagged)
-    if told is None and np.percentile(stack.pixels[:, ::4, ::4], 5) < _AIR_HU and stack.pixels.max() > 300:
+    if told is None and _in_hounsfield_units(stack.pixels):
         return Sequence.CT, _refusal("Its values are Hounsfield units, so this is", Sequence.CT)
     if brain_mm2 < _LEAST_BRAIN_MM2:
         return told or Sequence.OTHER, "No brain is seen in this image, or too little of one."
@@ -66,6 +67,11 @@ def decide(
         likeliest = max(_NAMES, key=seen.__getitem__)
         return likeliest, _refusal("This looks like", likeliest)
     return sequence_by_tags(details) or max(KNOWN, key=seen.__getitem__), None
+
+
+def _in_hounsfield_units(pixels: np.ndarray) -> bool:
+    """Much air near -1000, and bone."""
+    return bool(np.mean(np.abs(pixels[:, ::4, ::4] - _AIR_HU) < 100) > 0.05 and pixels.max() > 300)
 
 
 def _refusal(opening: str, sequence: Sequence) -> str:

@@ -9,20 +9,38 @@ from msviewer.scans.stack import SliceStack
 
 _USUAL_FIELD_MM = 230.0
 _HEAD_LENGTH_MM = (165.0, 205.0)
-_MOST_ENLARGEMENT = 3.0
-_FLAT_BACKGROUND_SHARE = 0.3
+_MOST_ENLARGEMENT = 6.0
+_FILLER_SHARE = 0.1
 _FAINTEST_SLICE = 0.25
 
 
 def signal(stack: SliceStack) -> np.ndarray:
     """(slice, row, column) float32 with air at 0 and more signal brighter, whatever the file's offset."""
     pixels = -stack.pixels if stack.scan.inverted else stack.pixels
-    sample, corner = pixels[:, ::2, ::2], pixels[0, 0, 0]
-    above_air = np.maximum(pixels - np.float32(np.percentile(sample, 1)), 0)
-    # A z-scored brain, or a picture on a page, lies on a flat background that is not its darkest value.
-    if above_air[0, 0, 0] > 0 and np.mean(sample == corner) > _FLAT_BACKGROUND_SHARE:
-        above_air[pixels == corner] = 0
-    return above_air
+    sample = pixels[:, ::2, ::2]
+    corner = max(sample[0][np.ix_((0, -1), (0, -1))].ravel(), key=lambda value: np.sum(sample[0] == value))
+    air, filler = np.percentile(sample, 1), None
+    if stack.spacing_mm is None and len(stack) == 1:
+        filler = _panels(pixels[0], air)[None]
+    elif _FILLER_SHARE < np.mean(sample == corner) < 1:
+        # One value around the head is filler if it lies within the head's values, as around a z-scored
+        # brain, or far below them, as a scanner's padding does.
+        low, high = np.percentile(sample[sample != corner], (0.5, 99))
+        if corner > low or corner < min(0, low - (high - low)):
+            air, filler = low, ndimage.binary_opening(pixels == corner, np.ones((1, 2, 2)))
+    above_air = np.maximum(pixels - np.float32(air), 0)
+    return above_air if filler is None else above_air * ~filler
+
+
+def _panels(picture: np.ndarray, air: float) -> np.ndarray:
+    """Flat areas along the edge that are brighter than air: a page's margin, or the frame of a viewer."""
+    step = (picture.max() - air) / 200
+    flat = (ndimage.morphological_gradient(picture, 5) <= step) & (picture > air + 8 * step)
+    parts, _ = ndimage.label(flat)
+    on_edge = np.bincount(np.concatenate([parts[0], parts[-1], parts[:, 0], parts[:, -1]]))
+    on_edge[0] = 0
+    panels = np.isin(parts, np.flatnonzero(on_edge > min(picture.shape) / 2))
+    return ndimage.maximum_filter(panels, 7)
 
 
 def foreground_level(slices: Tensor) -> Tensor:

@@ -50,10 +50,12 @@ class Evidence:
         for number, box in enumerate(ndimage.find_objects(faint), 1):
             chances = self.maps.lesion[box] * (faint[box] == number)
             outlined[box] |= chances > min(self._outline, _OUTLINE_SHARE_OF_PEAK * chances.max())
-        parts = connected(outlined)
+        # A lesion stays one across a missing slice, but is not drawn there.
+        parts = connected(outlined) * self.maps.acquired
         return [
             Proposal(self._shifted(box, 1), parts[box] == number)
             for number, box in enumerate(ndimage.find_objects(parts), 1)
+            if box is not None
         ]
 
     def spot(self, index: int, allowed: np.ndarray) -> Proposal | None:
@@ -103,14 +105,13 @@ class Evidence:
             "peak_confidence": _log_odds(chances[mask].max()),
             "mean_confidence": _log_odds(chances[mask].mean()),
             "diameter": float(2 * np.sqrt(areas.max() / np.pi)),
-            "brightness": float(brightness),
             "contrast_to_surround": float((brightness - level) / (spread + 0.03)),
             "cortex_nearby": float(maps.cortex[box][reach].mean()),
             "ventricle_nearby": float(maps.ventricle[box][reach].mean()),
-            "is_t2": float(self.survey.sequence is Sequence.T2),
             "dark_nearby": float((image[ring] < 0.6).mean()) if ring.any() else 0.0,
             "infratentorial_share": float(self.survey.infratentorial[proposal.box][proposal.mask].mean()),
             "lesion_load": float(np.log10(1e-4 + self._sure_share)),
+            "planes_read": float(maps.planes if len(self.survey.brain) > 1 else 0),
             "fluid_signal": float(self.survey.sequence is Sequence.T2),
         }
 

@@ -62,7 +62,7 @@ def survey(
     """`sequence` is the reader's word, which stands above the tags and the pixels."""
     pixels, pixel_mm = signal(stack), working_pixel_mm(stack)
     size_mm = np.multiply(pixels.shape[1:], pixel_mm)
-    if reason := gate.impossible(pixels, size_mm):
+    if reason := gate.impossible(pixels, size_mm, stack.spacing_mm is not None):
         nothing = np.zeros(pixels.shape, bool)
         return Survey(nothing, nothing, sequence or Sequence.OTHER, reason, pixel_mm)
 

@@ -139,7 +139,8 @@ def near_proposals(evidence: Evidence, index: int) -> np.ndarray:
 
 
 def _findings(stack: SliceStack, evidence: Evidence, voters: Jury, progress: Progress) -> Findings:
-    proposals, rows = evidence.proposals, []
+    proposals = evidence.proposals
+    rows: list[Features] = []
     for proposal in proposals:
         progress(len(rows) / len(proposals))
         rows.append(region_features(evidence, proposal))

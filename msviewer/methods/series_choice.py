@@ -3,12 +3,12 @@
 from collections.abc import Sequence as Several
 
 from msviewer.lesions.findings import Sequence
-from msviewer.lesions.tags import sequence_by_name, sequence_by_tags
+from msviewer.lesions.tags import seems_not_the_brain, stated_sequence
 from msviewer.progress import Progress, no_progress, part_of
 from msviewer.scans import ScanError, Series
 
 _RANKS = {Sequence.FLAIR: 3, Sequence.T2: 2, None: 1}
-_LEAST_VOLUME_SLICES = 10
+_LEAST_VOLUME_SLICES = 4
 
 
 def best_series(series: Several[Series]) -> Series:
@@ -18,10 +18,11 @@ def best_series(series: Several[Series]) -> Series:
 
 def pick_by_pixels(series: Several[Series], progress: Progress = no_progress) -> Series:
     """As `best_series`, but the survey network looks at those whose headers leave it open."""
-    best = best_series(series)
-    rivals = [one for one in series if _named_sequence(one) in (None, Sequence.T2)]
-    if _named_sequence(best) is Sequence.FLAIR or len(rivals) < 2:
-        return best
+    rivals = [one for one in series if _named_sequence(one) in _RANKS]
+    rivals.sort(key=lambda one: _merit(one, _named_sequence(one)), reverse=True)
+    flairs = [one for one in rivals if _named_sequence(one) is Sequence.FLAIR]
+    if len(rivals) < 2 or (flairs == rivals[:1] and not seems_not_the_brain(flairs[0].details)):
+        return best_series(series)
     from msviewer.lesions.survey import survey  # imports torch
     from msviewer.scans.stack import SliceStack
 
@@ -30,10 +31,12 @@ def pick_by_pixels(series: Several[Series], progress: Progress = no_progress) ->
         part = part_of(progress, done / len(rivals), (done + 1) / len(rivals))
         try:
             seen = survey(SliceStack.of(one.load(part_of(part, 0, 0.5))), None, part_of(part, 0.5, 1))
+            sequence = seen.sequence if seen.reason is None else Sequence.OTHER
         except ScanError:  # said when the reader opens it
-            merits.append(_merit(one, Sequence.OTHER))
-        else:
-            merits.append(_merit(one, seen.sequence if seen.reason is None else Sequence.OTHER))
+            sequence = Sequence.OTHER
+        merits.append(_merit(one, sequence))
+        if sequence is Sequence.FLAIR and one in flairs:
+            break
     return rivals[merits.index(max(merits))]
 
 
@@ -49,16 +52,12 @@ def series_to_analyse(series: Several[Series]) -> list[Series]:
 
 
 def _named_sequence(series: Series) -> Sequence | None:
-    return sequence_by_tags(series.details) or sequence_by_name(series.name)
+    return stated_sequence(series.details, series.name)
 
 
-def _merit(series: Series, sequence: Sequence | None) -> tuple[int, bool, bool, int]:
-    """Of two with one sequence: a whole volume, what the scanner acquired, then the thinner slices."""
+def _merit(series: Series, sequence: Sequence | None) -> tuple[int, ...]:
+    """Readable, a volume, of the brain, the better sequence; then as acquired, then the thinner slices."""
+    rank, details = _RANKS.get(sequence, 0), series.details
     whole = series.slice_count >= _LEAST_VOLUME_SLICES
-    original = "DERIVED" not in series.details.image_type
-    return (
-        _RANKS.get(sequence, 0),
-        whole,
-        original,
-        series.slice_count if sequence in _RANKS and sequence else 0,
-    )
+    original = "DERIVED" not in details.image_type
+    return rank > 0, whole, not seems_not_the_brain(details), rank, original, series.slice_count * (rank > 1)

@@ -31,6 +31,7 @@ class ScanDetails:
     echo_ms: float | None = None
     inversion_ms: float | None = None
     diffusion_b: float | None = None
+    echo_planar: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-# Compression tints grey pictures faintly, and screenshots carry a little coloured text.
+# Compression tints grey pictures faintly, and screenshots carry coloured text and flat coloured panels.
 _TINT_SHARE_OF_RANGE = 0.06
-_COLOURED_SHARE_OF_PIXELS = 0.02
+_COLOURED_SHARE_OF_DETAIL = 0.25
 
 
 def luminance(rgb: np.ndarray) -> tuple[np.ndarray, bool]:
@@ -13,7 +13,9 @@ def luminance(rgb: np.ndarray) -> tuple[np.ndarray, bool]:
     red -= green  # as differences from green, so that grey comes through exactly
     blue -= green
     tinted = np.maximum(np.abs(red), np.abs(blue)) > _TINT_SHARE_OF_RANGE * float(rgb.max())
-    return green + 0.299 * red + 0.114 * blue, bool(tinted.mean() > _COLOURED_SHARE_OF_PIXELS)
+    grey = green + 0.299 * red + 0.114 * blue
+    detail = grey != np.roll(grey, 1, axis=-1)
+    return grey, bool((tinted[detail] if detail.any() else tinted).mean() > _COLOURED_SHARE_OF_DETAIL)
 
 
 def make_finite(voxels: np.ndarray) -> tuple[str, ...]:

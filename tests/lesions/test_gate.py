@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 from skimage import data
 
 from msviewer import Scan, open_scans
@@ -36,6 +37,9 @@ def looked_at(scan, sequence=None):
         ("t2_swi_tra", Sequence.OTHER),
         ("patient1_visit2.nii.gz", None),
         ("FLAIR T12", Sequence.FLAIR),
+        ("3D DIR sag", Sequence.OTHER),
+        ("FLAIR diffuse", Sequence.FLAIR),
+        ("t2_fl2d_tra_hemo", Sequence.OTHER),
         ("", None),
     ],
 )
@@ -50,6 +54,7 @@ def test_names(name, sequence):
         ({"repetition_ms": 2300, "echo_ms": 3, "inversion_ms": 900}, Sequence.T1),
         ({"repetition_ms": 500, "echo_ms": 12}, Sequence.T1),
         ({"repetition_ms": 9000, "echo_ms": 120}, None),  # some scanners leave a FLAIR's inversion time out
+        ({"repetition_ms": 7500, "echo_ms": 318, "inversion_ms": 3000}, Sequence.OTHER),  # double inversion
         ({"diffusion_b": 1000}, Sequence.DIFFUSION),
         ({"modality": "CT"}, Sequence.CT),
         ({"modality": "US"}, Sequence.OTHER),
@@ -110,3 +115,26 @@ def test_pixels_tell_the_sequence_whatever_the_description_claims(shared, name, 
 def test_other_series_are_refused_without_their_tags(shared, case):
     scan = open_scans(shared / "formats" / case)[0]
     assert looked_at(replace(scan, details=ScanDetails())).reason
+
+
+@pytest.mark.parametrize("case", ["big_endian", "rle", "philips_axial_no_extension", "uih_grid"])
+def test_echo_planar_series_are_refused_by_their_tags_even_at_b_0(shared, case):
+    assert "tags" in looked_at(open_scans(shared / "formats" / case)[0]).reason
+
+
+@pytest.mark.parametrize("surround", [(20, 20, 20), (240, 240, 240), (40, 60, 110)])
+def test_the_head_is_found_in_a_screenshot_of_a_whole_viewer(flair_slice, tmp_path, surround):
+    pixels = SliceStack.of(flair_slice).pixels[0].astype(np.uint8)
+    screen = Image.new("RGB", (1000, 600), surround)
+    screen.paste(Image.fromarray(pixels), (700, 60))
+    ImageDraw.Draw(screen).multiline_text((704, 62), "TR 9000 TE 120\nW 400 L 200", fill="orange")
+    screen.save(tmp_path / "screen.png")
+    seen = looked_at(open_scans(tmp_path / "screen.png")[0])
+    assert (seen.sequence, seen.reason) == (Sequence.FLAIR, None)
+    assert seen.brain.sum() == pytest.approx(looked_at(flair_slice).brain.sum(), rel=0.1)
+
+
+def test_a_scanners_padding_is_not_taken_for_air(flair_slice):
+    voxels = flair_slice.voxels.copy()
+    voxels[:, :30] = -2000
+    assert looked_at(replace(flair_slice, voxels=voxels)).reason is None

@@ -99,7 +99,7 @@ def test_a_slice_that_fills_a_gap_gets_no_verdict_and_no_outline(model, sample):
     )
     assert "missing" in reading.judge_slice(4).reason
     assert not reading.findings.labels[4].any()
-    assert reading.findings.mask[3].any()
+    assert set(reading.findings.mask[3].ravel()) & set(reading.findings.mask[5].ravel()) > {0}
 
 
 @pytest.mark.parametrize(("plane", "position_mm"), [("axial", 28), ("sagittal", 30), ("coronal", -50)])

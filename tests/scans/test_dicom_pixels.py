@@ -55,7 +55,8 @@ def test_colour_becomes_luminance(name):
     rgb = pydicom.pixels.apply_color_lut(rgb, dataset) if rgb.ndim == 2 else rgb
     (scan,) = open_scans(SAMPLES / name)
     np.testing.assert_allclose(scan.voxels.T.squeeze(), rgb @ (0.299, 0.587, 0.114), atol=0.02)
-    assert scan.coloured
+    # The palette example is a grey ultrasound under a flat blue banner.
+    assert scan.coloured == ("palette" not in name)
 
 
 @pytest.mark.parametrize(("implicit", "little"), [(True, True), (False, True), (False, False)])

@@ -209,7 +209,15 @@ def _details(fields: Fields) -> ScanDetails:
         echo_ms=fields.number("EffectiveEchoTime") or fields.number("EchoTime") or None,
         inversion_ms=fields.number("InversionTimes") or fields.number("InversionTime") or None,
         diffusion_b=_diffusion_b(fields) or None,
+        echo_planar=_is_echo_planar(fields),
     )
+
+
+def _is_echo_planar(fields: Fields) -> bool:
+    # Philips files its diffusion series as plain spin echo, and names the technique privately.
+    technique = "".join(map(str, fields.private(0x2001, "Philips Imaging DD 001", 0x20, "LO"))).upper()
+    standard = "EP" in fields.values("ScanningSequence") or fields.text("EchoPlanarPulseSequence") == "YES"
+    return standard or "DWI" in technique or "EPI" in technique
 
 
 def _diffusion_b(fields: Fields) -> float:

@@ -131,7 +131,7 @@ def with_text(image: Tensor, rng: np.random.Generator) -> Tensor:
     draw = ImageDraw.Draw(layer)
     for _ in range(rng.integers(1, 7)):
         words = "".join(rng.choice(list(string.ascii_letters + string.digits + "  /:"), rng.integers(1, 14)))
-        draw.text((rng.choice((2, size - 60)) + rng.integers(20), rng.integers(size)), words, fill=255)
+        draw.text((rng.choice((2, size - 60)) + rng.integers(20), int(rng.integers(size))), words, fill=255)
     if rng.random() < 0.3:
         margin = int(rng.integers(12))
         draw.rectangle(

@@ -149,7 +149,9 @@ def _with_pasted_lesions(
     middle = slices[len(slices) // 2]
     unfit = (truth != 0).any(0) | (brain != 1) | (middle < 0.65) | (middle > 1.25)
     room = torch.nonzero(functional.max_pool2d(unfit[None].float(), 3, 1, 1)[0] == 0).numpy()
-    for row, column in room[rng.choice(len(room), min(len(room), rng.integers(1, 4)))] if len(room) else ():
+    for row, column in (
+        room[rng.choice(len(room), min(len(room), int(rng.integers(1, 4))))] if len(room) else ()
+    ):
         rows, columns = torch.arange(SIZE)[:, None] - row, torch.arange(SIZE) - column
         angle, radius, stretch = rng.uniform(0, np.pi), np.exp(rng.uniform(0.5, 1.6)), rng.uniform(1, 1.4)
         along = (rows * np.cos(angle) + columns * np.sin(angle)) / (radius * stretch)

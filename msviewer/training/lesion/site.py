@@ -26,7 +26,7 @@ from msviewer.training.lesion import loop
 from msviewer.training.lesion.finder_lessons import FinderLessons
 from msviewer.training.lesion.head import Head, Truth, unknown_truth
 from msviewer.training.lesion.study import Study, slice_summary
-from msviewer.training.lesion.trials import READ_COLUMNS, Form, Reader
+from msviewer.training.lesion.trials import READ_COLUMNS, Form, Reader, Trial
 from msviewer.training.request import Evaluation, Request
 from msviewer.training.tables import DataError, Row, read_table
 
@@ -97,7 +97,8 @@ class _Site:
             for fold in range(count):
                 unseen = {subject for subject in order if fold_of[subject] == fold}
                 readers.append(Reader(None, [self.finder(unseen, f"Fold {fold + 1} of {count}").frozen()]))
-            progress, trials = request.stage("Reading each patient with a finder that never saw them"), []
+            progress = request.stage("Reading each patient with a finder that never saw them")
+            trials: list[Trial] = []
             for done, row in enumerate(self._rows):
                 progress(done / len(self._rows))
                 if row.subject in fold_of:

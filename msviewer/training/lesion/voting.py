@@ -15,15 +15,15 @@ from msviewer.training.lesion.trials import Form, Trial
 INPUTS = {
     "confidence": ("peak_confidence", "mean_confidence"),
     "size and contrast": ("diameter", "contrast_to_surround"),
-    "texture": ("texture_contrast", "texture_entropy"),
-    "location": ("cortex_nearby", "ventricle_nearby"),
-    "the rest of the scan": ("lesion_load", "fluid_signal"),
+    "texture": ("texture_contrast",),
+    "location": ("cortex_nearby", "ventricle_nearby", "dark_nearby", "infratentorial_share"),
+    "the rest of the scan": ("lesion_load", "fluid_signal", "planes_read"),
 }
 _HMM_STEPS = (
     ("peak_confidence", "lesion_load"),
     ("mean_confidence", "diameter"),
     ("contrast_to_surround", "texture_contrast"),
-    ("cortex_nearby", "ventricle_nearby"),
+    ("cortex_nearby", "dark_nearby"),
 )
 _RULES = 3
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence as Several
 from pathlib import Path
 
 from msviewer.lesions.findings import Sequence
-from msviewer.lesions.tags import sequence_by_name, sequence_by_tags
+from msviewer.lesions.tags import stated_sequence
 from msviewer.methods.series_choice import best_series
 from msviewer.ui.state.library import Entry, belong_together, patient_key, study_key
 
@@ -101,7 +101,7 @@ def _same_visit(one: Entry, other: Entry) -> bool:
 
 
 def _named(entry: Entry) -> Sequence | None:
-    return sequence_by_tags(entry.series.details) or sequence_by_name(entry.series.name)
+    return stated_sequence(entry.series.details, entry.series.name)
 
 
 def _rest_of_name(entry: Entry) -> list[str]:
