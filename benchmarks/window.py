@@ -1,6 +1,8 @@
 """The window at work: its longest stall, and its memory over many scans."""
 
+import os
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -14,7 +16,7 @@ from msviewer.ui import app
 from msviewer.ui.window import MainWindow
 
 _FRAME_SECONDS = 1 / 60
-_PATIENCE_SECONDS = 600
+_PATIENCE_SECONDS = 300
 
 
 def open_window(scratch: Path) -> MainWindow:
@@ -37,7 +39,11 @@ def wait(until: Callable[[], bool], every_ms: int = 2) -> None:
 
 def is_analysed(window: MainWindow) -> bool:
     analysis = window.session.analyst.analysis
-    return bool(analysis and analysis.complete and analysis.findings and window.session.workers.idle)
+    done = analysis is not None and analysis.complete and window.session.workers.idle
+    if analysis and (analysis.failed or (done and not analysis.findings)):
+        print("The scan was refused, or its analysis failed.", file=sys.stderr)
+        os._exit(1)  # an exception would not get out of the event loop
+    return done
 
 
 def stall(scratch: Path) -> Iterator[Row]:
