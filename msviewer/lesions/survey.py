@@ -99,7 +99,7 @@ def _predict(network: SurveyNetwork, slices: Tensor, progress: Progress) -> tupl
 
 
 def _main_pieces(brain: np.ndarray, is_volume: bool) -> np.ndarray:
-    """Where (slice, row, column) brain probabilities may stand: specks in the face or the text are dropped."""
+    """Where (slice, row, column) brain probabilities may stand: not in specks of face or text."""
     structure = ndimage.generate_binary_structure(3, 1)
     structure[[0, 2]] &= is_volume
     parts, _ = ndimage.label(brain > 0.5, structure)

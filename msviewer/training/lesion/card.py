@@ -137,8 +137,8 @@ def figures_as_markdown(card: Mapping[str, Any]) -> str:
             ],
         ),
         "What each input adds": (
-            f"AUC for telling the {proposals['true']:,} true of {proposals['proposals']:,} held-out regions. The "
-            f"finder's peak confidence alone gives {proposals['finder_alone']:.3f}.\n\n"
+            f"AUC for telling the {proposals['true']:,} true of {proposals['proposals']:,} regions. "
+            f"The finder's peak confidence alone gives {proposals['finder_alone']:.3f}.\n\n"
         )
         + table(
             ["Inputs", *_NAMES.values()],

@@ -38,7 +38,7 @@ class Examples:
 
     @classmethod
     def of(cls, trials: Sequence[Trial]) -> "Examples":
-        # Healed scans would teach that a scan with little lesion has none, and a light load is the usual case.
+        # Healed scans would teach that little lesion means none, and a light load is the usual case.
         real = (trial for trial in trials if trial.form is not Form.HEALED)
         triples = [(row, label, trial.subject) for trial in real for row, label in trial.examples]
         return cls(
