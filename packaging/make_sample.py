@@ -24,7 +24,7 @@ LESIONS = (
     ((-20, -55, 46), (3.5, 4, 4), 1.8),
     ((15, -37, -35), (4, 4.5, 4), 1.8),
 )
-# Depth below which each layer outside the brain ends, and its brightness: fluid, bone, marrow, bone, fat, skin.
+# Depth where each layer outside the brain ends, and its brightness: fluid, bone, marrow, bone, fat, skin.
 LAYERS = ((1.5, 0.2), (4.0, 0.08), (6.5, 0.75), (8.5, 0.1), (12.0, 1.7), (13.5, 0.7))
 
 

@@ -1,9 +1,7 @@
 """Scanner units and picture sizes brought to the scales that the networks were trained on."""
 
 import numpy as np
-import torch
 from scipy import ndimage
-from torch import Tensor
 
 from msviewer.scans.stack import SliceStack
 
@@ -11,7 +9,6 @@ _USUAL_FIELD_MM = 230.0
 _HEAD_LENGTH_MM = (165.0, 205.0)
 _MOST_ENLARGEMENT = 6.0
 _FILLER_SHARE = 0.1
-_FAINTEST_SLICE = 0.25
 
 
 def signal(stack: SliceStack) -> np.ndarray:
@@ -41,19 +38,6 @@ def _panels(picture: np.ndarray, air: float) -> np.ndarray:
     on_edge[0] = 0
     panels = np.isin(parts, np.flatnonzero(on_edge > min(picture.shape) / 2))
     return ndimage.maximum_filter(panels, 7)
-
-
-def foreground_level(slices: Tensor) -> Tensor:
-    """(n, 1, 1, 1): in each (n, 1, row, column) slice, the mean of the pixels above its mean."""
-    bright = slices > slices.mean((1, 2, 3), keepdim=True)
-    return (slices * bright).sum((1, 2, 3), keepdim=True) / bright.sum((1, 2, 3), keepdim=True).clamp(min=1)
-
-
-def survey_input(slices: Tensor) -> Tensor:
-    """The slices of one scan, each in its own foreground's units. Air above the head is not amplified."""
-    level = foreground_level(slices)
-    floor = (_FAINTEST_SLICE * level.median()).clamp(min=torch.finfo(slices.dtype).tiny)
-    return (slices / torch.maximum(level, floor)).clamp(max=4)
 
 
 def working_pixel_mm(stack: SliceStack) -> tuple[float, float]:

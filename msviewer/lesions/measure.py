@@ -22,6 +22,10 @@ LEAST_LESION_MM3 = 14.0
 
 _VENTRICLE_GAP_MM = 2.0  # the blurred wall between bright lesion and dark fluid belongs to neither
 _CORTEX_GAP_MM = 1.1
+_TOUCHING = {
+    Location.PERIVENTRICULAR: (Region.VENTRICLES, _VENTRICLE_GAP_MM),
+    Location.JUXTACORTICAL: (Region.CORTEX, _CORTEX_GAP_MM),
+}
 _MIDLINE_MM = 1.5
 
 
@@ -103,7 +107,7 @@ class Ruler:
 
     def _longest_mm(self, mask: np.ndarray) -> float:
         """Between the farthest voxel centres, plus one pixel for the two half pixels beyond them."""
-        points = np.argwhere(mask) @ self._steps_mm.T
+        points = np.argwhere(mask & ~ndimage.binary_erosion(mask)) @ self._steps_mm.T
         if len(points) > 200:
             points = points[ConvexHull(points, qhull_options="QJ").vertices]
         return float(distance.pdist(points).max(initial=0) + np.mean(self._pixel_mm))
@@ -122,12 +126,15 @@ class Ruler:
         spacing = (slice_mm, *np.minimum(self._pixel_mm, _CORTEX_GAP_MM))
         margins = tuple(int(_VENTRICLE_GAP_MM / mm) for mm in spacing)
         box, mask = widened(box, mask, margins, self.anatomy.shape)
-        gap_mm, around = ndimage.distance_transform_edt(~mask, spacing), self.anatomy[box]
-        near = {
-            Location.PERIVENTRICULAR: (around == Region.VENTRICLES) & (gap_mm <= _VENTRICLE_GAP_MM),
-            Location.JUXTACORTICAL: (around == Region.CORTEX) & (gap_mm <= _CORTEX_GAP_MM),
-        }
-        return tuple(location for location, voxels in near.items() if voxels.any())
+        offsets = np.indices([2 * margin + 1 for margin in margins]).T - margins
+        offset_mm, around = np.linalg.norm(offsets * spacing, axis=-1).T, self.anatomy[box]
+        return tuple(
+            location
+            for location, (region, gap_mm) in _TOUCHING.items()
+            if ndimage.binary_dilation(mask, offset_mm <= gap_mm, mask=around == region)[
+                around == region
+            ].any()
+        )
 
 
 def focus(box: Box, mask: np.ndarray) -> tuple[int, int, int]:

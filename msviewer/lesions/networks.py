@@ -14,6 +14,7 @@ from msviewer.lesions.compute import device
 from msviewer.lesions.findings import Sequence
 
 SEQUENCES = tuple(Sequence)
+_FAINTEST_SLICE = 0.25
 SIZE_STEP = 16
 """Rows and columns of a network's input are a multiple of this."""
 
@@ -97,6 +98,19 @@ class FinderNetwork(_UNet):
         flag = is_t2.to(slices).view(-1, 1, 1, 1).expand_as(middle)
         images = torch.cat([3 * (middle - 1), before - middle, after - middle, flag], dim=1)
         return self.maps(self.levels(images)[0])
+
+
+def _foreground_level(slices: Tensor) -> Tensor:
+    """(n, 1, 1, 1): in each (n, 1, row, column) slice, the mean of the pixels above its mean."""
+    bright = slices > slices.mean((1, 2, 3), keepdim=True)
+    return (slices * bright).sum((1, 2, 3), keepdim=True) / bright.sum((1, 2, 3), keepdim=True).clamp(min=1)
+
+
+def survey_input(slices: Tensor) -> Tensor:
+    """The slices of one scan, each in its own foreground's units. Air above the head is not amplified."""
+    level = _foreground_level(slices)
+    floor = (_FAINTEST_SLICE * level.median()).clamp(min=torch.finfo(slices.dtype).tiny)
+    return (slices / torch.maximum(level, floor)).clamp(max=4)
 
 
 def padded(images: Tensor) -> Tensor:

@@ -13,8 +13,8 @@ from msviewer.bundled import MODELS
 from msviewer.lesions import gate
 from msviewer.lesions.compute import device
 from msviewer.lesions.findings import Sequence
-from msviewer.lesions.intensity import signal, survey_input, working_pixel_mm
-from msviewer.lesions.networks import SEQUENCES, SurveyNetwork, padded, resized
+from msviewer.lesions.intensity import signal, working_pixel_mm
+from msviewer.lesions.networks import SEQUENCES, SurveyNetwork, padded, resized, survey_input
 from msviewer.progress import Progress, no_progress
 from msviewer.scans.stack import SliceStack
 

@@ -6,8 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from msviewer.lesions.findings import Sequence
-from msviewer.lesions.intensity import survey_input
-from msviewer.lesions.networks import SEQUENCES, SurveyNetwork
+from msviewer.lesions.networks import SEQUENCES, SurveyNetwork, survey_input
 from msviewer.training.lesion import augment, contrast
 from msviewer.training.lesion.head import UNKNOWN, Head, Truth
 from msviewer.training.lesion.loop import known_pixel_loss
