@@ -4,10 +4,13 @@ import ctypes
 import gc
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+
+_TURN = threading.Lock()
 
 
 @contextmanager
@@ -26,10 +29,15 @@ def without_collections() -> Iterator[None]:
 
 @contextmanager
 def without_stalls() -> Iterator[None]:
-    """For a worker that is about to import torch."""
-    _load_torch_libraries()
-    with without_collections():
-        yield
+    """For a worker that is about to import torch or much else.
+
+    Workers take turns: one that loaded a library meanwhile would wait for the system's loader while
+    holding Python's lock, and the first to finish would turn the collector back on under the other.
+    """
+    with _TURN:
+        _load_torch_libraries()
+        with without_collections():
+            yield
 
 
 def _load_torch_libraries() -> None:
