@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import os
+import pkgutil
 import sys
 import threading
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 _TURN = threading.Lock()
+# The display's thread takes no turn, so what a remembered view makes it import is loaded before torch.
+_FOR_THE_DISPLAY = ("scipy.ndimage", "skimage.exposure:equalize_adapthist", "pywt")
 
 
 @contextmanager
@@ -34,10 +37,11 @@ def without_stalls() -> Iterator[None]:
     Workers take turns: one that loaded a library meanwhile would wait for the system's loader while
     holding Python's lock, and the first to finish would turn the collector back on under the other.
     """
-    with _TURN:
+    with _TURN, without_collections():
+        for name in _FOR_THE_DISPLAY:
+            pkgutil.resolve_name(name)
         _load_torch_libraries()
-        with without_collections():
-            yield
+        yield
 
 
 def _load_torch_libraries() -> None:
