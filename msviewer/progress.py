@@ -17,3 +17,8 @@ def no_progress(share: float) -> None:
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     """Progress for one stage that takes the whole work from `start` to `end`."""
     return lambda share: progress(start + share * (end - start))
+
+
+def step_of(progress: Progress, done: int, count: int) -> Progress:
+    """Progress for the next of `count` equal stages, when `done` of them are over."""
+    return part_of(progress, done / count, (done + 1) / count)

@@ -9,7 +9,10 @@ from pathlib import Path
 import click
 
 from msviewer.cli.inputs import (
+    check_out_is_apart,
     open_model,
+    out_option,
+    outlining_model_option,
     paths_argument,
     plain,
     progress_bars,
@@ -28,21 +31,8 @@ _MOST_NAME_BYTES = 120
 
 @click.command()
 @paths_argument
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Where each scan gets a new folder.",
-)
-@click.option(
-    "--model",
-    "model_name",
-    default="lesion",
-    show_default=True,
-    metavar="NAME_OR_FOLDER",
-    help="A model that outlines lesions.",
-)
+@out_option("Where each scan gets a new folder.")
+@outlining_model_option
 @sequence_option
 @click.option(
     "--dicom", is_flag=True, help="For DICOM scans, also write a Segmentation and a measurement report."
@@ -72,10 +62,7 @@ def analyze(
         raise click.UsageError(
             "DICOM files belong to their patient's study: --dicom needs the patient's details."
         )
-    if any(os.path.isdir(path) and out.resolve().is_relative_to(Path(path).resolve()) for path in paths):  # noqa: PTH112 (Path.is_dir can raise)
-        raise click.UsageError(
-            "--out lies inside an input, which is never written to: choose a folder beside it."
-        )
+    check_out_is_apart(out, filter(os.path.isdir, paths))
     with refusing(ScanError):
         listing = list_series(paths)
     problems = list(listing.problems)

@@ -1,13 +1,10 @@
-"""What `analyze` does with one scan. It imports torch, which help and usage errors need not wait for."""
+"""What `analyze` does with one scan. Help and usage errors need not wait for its imports."""
 
-import json
 from pathlib import Path
 
-from msviewer.cli.inputs import (
-    report,
-)
-from msviewer.export.files import Format, export, save, why_not
-from msviewer.export.report import Report, findings_head
+from msviewer.cli.inputs import report
+from msviewer.export.files import Format, export, save_reason, why_not
+from msviewer.export.report import Report
 from msviewer.export.sections import ExportError
 from msviewer.lesions.findings import Sequence
 from msviewer.methods.reading import Model
@@ -25,9 +22,7 @@ def read(
     reading = model.read(stack, sequence, part_of(progress, 0.1, 1.0))
     if reading.findings is None and reading.reason is None:
         raise ExportError("This model does not outline lesions: use it with classify, or leave out --model.")
-    version = str(model.card.get("version", "unknown"))
-    basis = Basis.of(stack, reading.findings, version, reading.reason, reading.sequence, sequence is not None)
-    return Report(Review(basis), private)
+    return Report(Review(Basis.from_reading(stack, model, reading, sequence is not None)), private)
 
 
 def write(result: Report, folder: Path, dicom: bool) -> None:
@@ -52,8 +47,7 @@ def leave_reason(folder: Path, series: Series, problem: str, private: bool) -> N
     if (folder / Format.JSON.value).exists():
         return
     reason = "The scan could not be opened, analysed or written." if private else problem
-    text = json.dumps(findings_head(series.source, private) | {"reason": reason}, indent=2) + "\n"
     try:
-        save({folder / Format.JSON.value: text.encode()}, [])
+        save_reason(folder / Format.JSON.value, series.source, private, reason=reason)
     except ExportError as error:
         report("Error", str(error))

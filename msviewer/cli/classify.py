@@ -15,7 +15,7 @@ from msviewer.cli.inputs import (
     weights_option,
 )
 from msviewer.lesions.findings import Sequence
-from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, Judgement, Reading
+from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, Judgement, Reading, shown_vote
 from msviewer.scans import Scan
 from msviewer.scans.stack import SliceStack
 
@@ -77,10 +77,5 @@ def _print_text(stack: SliceStack, reading: Reading) -> None:
 def _words(judgement: Judgement) -> str:
     if judgement.reason:
         return f"{UNSUPPORTED}: {judgement.reason}"
-    votes = "  ".join(f"{name} {_two_places(vote)}" for name, vote in judgement.votes.items())
+    votes = "  ".join(f"{name} {shown_vote(vote):.2f}" for name, vote in judgement.votes.items())
     return f"{_VERDICT_WORDS.get(judgement.verdict, judgement.verdict):<11}  {votes}"
-
-
-def _two_places(vote: float) -> str:
-    """Never rounded up to the threshold, where the figure would contradict the verdict."""
-    return f"{vote if vote >= VOTE_THRESHOLD else min(vote, VOTE_THRESHOLD - 0.01):.2f}"

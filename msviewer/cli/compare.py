@@ -4,28 +4,15 @@ from pathlib import Path
 
 import click
 
-from msviewer.cli.inputs import sequence_option
+from msviewer.cli.inputs import check_out_is_apart, out_option, outlining_model_option, sequence_option
 from msviewer.lesions.findings import Sequence
 
 
 @click.command()
 @click.argument("prior")
 @click.argument("current")
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Where the three files go.",
-)
-@click.option(
-    "--model",
-    "model_name",
-    default="lesion",
-    show_default=True,
-    metavar="NAME_OR_FOLDER",
-    help="A model that outlines lesions.",
-)
+@out_option("Where the three files go.")
+@outlining_model_option
 @sequence_option
 @click.option("--same-patient", is_flag=True, help="State that differing names or IDs are one patient's.")
 @click.option("--no-patient-details", "private", is_flag=True, help="Leave names, dates and paths out.")
@@ -43,10 +30,7 @@ def compare(
     DIR gets changes.nii.gz on CURRENT's grid (1 new, 2 enlarged, 3 shrunk, 4 gone), findings.json and
     report.pdf. Of a DICOM study, the FLAIR is read. Results are never overwritten.
     """
-    if any(out.resolve().is_relative_to(Path(path).resolve()) for path in (prior, current)):
-        raise click.UsageError(
-            "--out lies inside an input, which is never written to: choose a folder beside it."
-        )
+    check_out_is_apart(out, (prior, current))
     from msviewer.cli.compare_scans import compare_scans
 
     compare_scans(prior, current, out, model_name, sequence, same_patient, private)

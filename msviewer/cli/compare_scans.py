@@ -1,4 +1,4 @@
-"""The work of `compare`. It imports torch, which help and usage errors need not wait for."""
+"""The work of `compare`. Help and usage errors need not wait for its imports."""
 
 import json
 import os
@@ -9,8 +9,8 @@ import click
 
 from msviewer.cli.inputs import open_model, plain, progress_bars, refusing, report
 from msviewer.export import change_sections
-from msviewer.export.files import Format, export, save
-from msviewer.export.report import Report, findings_head
+from msviewer.export.files import Format, export, save_reason
+from msviewer.export.report import Report
 from msviewer.export.sections import ExportError
 from msviewer.lesions.findings import Sequence
 from msviewer.methods import comparison
@@ -21,7 +21,7 @@ from msviewer.methods.comparison import (
     UnsupportedScans,
     WrongOrder,
 )
-from msviewer.methods.series_choice import pick_by_pixels
+from msviewer.methods.series_choice import by_study, pick_by_pixels
 from msviewer.review.basis import Basis
 from msviewer.review.changes import Compared
 from msviewer.review.state import Review
@@ -54,9 +54,8 @@ def compare_scans(
         try:
             result = _compared(pair, model_name, sequence, same_patient, private)
         except ComparisonError as error:
-            stop = findings_head(current, private) | {"reason": str(error), "stopped": _STOPS[type(error)]}
             _make_room(paths[Format.JSON])
-            save({paths[Format.JSON]: (json.dumps(stop, indent=2) + "\n").encode()}, [])
+            save_reason(paths[Format.JSON], current, private, reason=str(error), stopped=_STOPS[type(error)])
             hint = " If they are one patient's, pass --same-patient." * isinstance(error, DifferentPatients)
             raise click.ClickException(plain(f"{error}{hint}")) from error
         _make_room(paths[Format.JSON])
@@ -74,10 +73,7 @@ def _only_series(path: str) -> Series:
         raise ScanError(listing.problems[0] if listing.problems else f"{path} holds no scan.")
     for problem in listing.problems:
         report("Warning", problem)
-    studies = {
-        (each.details.patient_id, each.details.study_uid) if each.details.study_uid else each
-        for each in listing.series
-    }
+    studies = by_study(listing.series)
     if len(studies) > 1:
         raise ScanError(f"{path} holds {len(studies)} scans or studies: name the one to compare.")
     return pick_by_pixels(listing.series)
@@ -98,8 +94,8 @@ def _compared(
         result = comparison.compare(
             prior, before, current, after, same_patient=same_patient, progress=stage("Comparing")
         )
-    version, told = str(model.card.get("version", "unknown")), sequence is not None
-    basis = Basis.of(current, after.findings, version, None, after.sequence, told)
+    told = sequence is not None
+    basis = Basis.from_reading(current, model, after, told)
     return Report(Review(basis), private, compared=Compared.of(result, told))
 
 

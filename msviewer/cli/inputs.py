@@ -26,14 +26,20 @@ model_option = click.option(
     metavar="NAME_OR_FOLDER",
     help=f"A bundled model ({', '.join(METHODS)}), or a folder made by train.",
 )
+outlining_model_option = click.option(
+    "--model",
+    "model_name",
+    default=DEFAULT_MODEL,
+    show_default=True,
+    metavar="NAME_OR_FOLDER",
+    help="A model that outlines lesions.",
+)
 sequence_option = click.option(
     "--sequence",
     type=click.Choice(list(_SEQUENCES), case_sensitive=False),
     callback=lambda context, option, name: _SEQUENCES.get(name),
     help="What the scans are, where msviewer takes them for something else.",
 )
-
-
 weights_option = click.option(
     "--vgg16-weights",
     type=click.Path(exists=True, path_type=Path),
@@ -42,6 +48,18 @@ weights_option = click.option(
     metavar="FOLDER",
     help=f"Where {vgg16_weights.FILE_NAME} of {vgg16_weights.REPOSITORY} is, in place of downloading it.",
 )
+
+
+def out_option(meaning: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    folder = click.Path(file_okay=False, path_type=Path)
+    return click.option("--out", required=True, type=folder, metavar="DIR", help=meaning)
+
+
+def check_out_is_apart(out: Path, inputs: Iterable[str]) -> None:
+    if any(out.resolve().is_relative_to(Path(path).resolve()) for path in inputs):
+        raise click.UsageError(
+            "--out lies inside an input, which is never written to: choose a folder beside it."
+        )
 
 
 def open_model(name_or_folder: str) -> Model:

@@ -9,7 +9,7 @@ import numpy as np
 
 from msviewer.export.image_sections import time_point, warnings
 from msviewer.export.sections import Column, Picture, Section, Table
-from msviewer.export.wording import UNKNOWN, counted, listed
+from msviewer.export.wording import listed
 from msviewer.lesions.changes import Change, Kind
 from msviewer.lesions.findings import Region
 from msviewer.methods.comparison import Comparison
@@ -18,6 +18,7 @@ from msviewer.review.marks import Status
 from msviewer.review.state import Review
 from msviewer.scans.files import printable
 from msviewer.scans.scan import Scan
+from msviewer.words import UNKNOWN, counted
 
 _PICTURED, _SPOKEN, _ROWS_THAT_FIT = 2, 10, 15
 _SUBTRACTION_RANGE = 0.6  # of the brain's median signal, each way
@@ -163,7 +164,7 @@ def key_images(comparison: Comparison, review: Review, private: bool) -> list[Se
 
 def _which(prior: Scan) -> str:
     details, source = prior.details, Path(prior.source).absolute()
-    whose = [" ".join(details.patient_name.replace("^", " ").split()), details.patient_id]
+    whose = [details.person, details.patient_id]
     named = whose if any(whose) else [printable(f"{source.parent.name}/{source.name}")]
     return f"Prior scan: {', '.join(filter(None, [*named, details.series_description]))}."
 

@@ -17,7 +17,7 @@ from msviewer.export.report import Report, program_version
 from msviewer.export.sections import ExportError
 from msviewer.review.marks import Origin
 from msviewer.review.state import Item
-from msviewer.scans.dicom.segmentation import LPS_TO_RAS
+from msviewer.scans.dicom.grid import LPS_TO_RAS
 from msviewer.scans.scan import Scan, ScanError
 
 _SERIES_NUMBER = 9001

@@ -1,6 +1,7 @@
 """Writing a report's files: whole or not at all, never over a file unasked, and never over an input."""
 
 import gzip
+import json
 import os
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +12,7 @@ from pathlib import Path
 import nibabel
 import numpy as np
 
-from msviewer.export.report import Report
+from msviewer.export.report import Report, findings_head
 from msviewer.export.sections import ExportError
 from msviewer.scans.files import printable
 from msviewer.scans.scan import Scan
@@ -96,6 +97,12 @@ def save(contents: Mapping[Path, bytes], scans: Iterable[Scan], overwrite: bool 
     finally:
         for part in filter(os.path.lexists, parts.values()):
             part.unlink()
+
+
+def save_reason(path: Path, source: str, private: bool, **why: str) -> None:
+    """A findings.json that only says why the scan at `source` has no findings."""
+    text = json.dumps(findings_head(source, private) | why, indent=2) + "\n"
+    save({path: text.encode()}, [])
 
 
 def nifti_bytes(labels: np.ndarray, scan: Scan, packed: bool = True) -> bytes:

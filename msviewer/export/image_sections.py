@@ -22,7 +22,7 @@ def about_images(basis: Basis, frame: int, private: bool) -> Section:
             "sequence": basis.sequence,
             "sequence_set_by_reader": basis.told,
             "time_point": frame,
-            "time_points": _frame_count(scan),
+            "time_points": scan.frame_count,
             "warnings": lines[bool(basis.sequence and not basis.told) :],  # the plain sequence is no warning
         },
     )
@@ -33,12 +33,8 @@ def warnings(scan: Scan, private: bool) -> list[str]:
 
 
 def time_point(scan: Scan, frame: int) -> list[str]:
-    count = _frame_count(scan)
+    count = scan.frame_count
     return [f"Only time point {frame + 1} of {count} in the file is reported on."] if count > 1 else []
-
-
-def _frame_count(scan: Scan) -> int:
-    return scan.voxels.shape[3] if scan.voxels.ndim == 4 else 1
 
 
 def _sequence(basis: Basis) -> list[str]:

@@ -12,7 +12,6 @@ from typing import Any
 
 from msviewer.export import change_sections, image_sections, lesion_sections
 from msviewer.export.sections import Section
-from msviewer.export.wording import counted
 from msviewer.methods.comparison import Comparison
 from msviewer.methods.reading import VOTERS
 from msviewer.review.changes import ChangeItem, Compared
@@ -20,6 +19,7 @@ from msviewer.review.marks import Status
 from msviewer.review.state import Review
 from msviewer.scans.files import printable
 from msviewer.scans.scan import Scan
+from msviewer.words import counted
 
 FORMAT_VERSION = 1
 RESEARCH_USE = "For research use. This is not a diagnosis."
@@ -109,9 +109,8 @@ class Report:
         """Who it is about: without a name in the file, its folder and name must do."""
         if self.private:
             return "Patient details left out"
-        name = " ".join(self.scan.details.patient_name.replace("^", " ").split())
-        source = Path(self.scan.source).absolute()
-        return name or self.scan.details.patient_id or printable(f"{source.parent.name}/{source.name}")
+        details, source = self.scan.details, Path(self.scan.source).absolute()
+        return details.person or details.patient_id or printable(f"{source.parent.name}/{source.name}")
 
     @property
     def facts(self) -> dict[str, str]:

@@ -3,15 +3,10 @@
 from collections.abc import Sequence
 
 from msviewer.lesions.findings import Total
-from msviewer.methods.reading import VOTE_THRESHOLD
+from msviewer.methods.reading import shown_vote
 from msviewer.review.marks import Mark, Origin, Status
 from msviewer.review.state import Item
-
-UNKNOWN = "\N{EN DASH}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+from msviewer.words import UNKNOWN
 
 
 def listed(words: Sequence[str]) -> str:
@@ -30,10 +25,7 @@ def in_all(amount: Total) -> str:
 
 
 def percent(vote: float | None) -> str:
-    """Never rounded up to the threshold, where the figure would contradict the vote."""
-    if vote is None:
-        return UNKNOWN
-    return f"{100 * (vote if vote >= VOTE_THRESHOLD else min(vote, VOTE_THRESHOLD - 0.01)):.0f}"
+    return UNKNOWN if vote is None else f"{100 * shown_vote(vote):.0f}"
 
 
 def where(item: Item) -> str:

@@ -1,1 +1,1 @@
-"""Texture and wavelet features, and their per-pixel maps."""
+"""Texture, wavelet and VGG16 features, and per-pixel maps of the first two."""

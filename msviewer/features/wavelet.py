@@ -9,7 +9,6 @@ from scipy import ndimage
 Direction = Literal["horizontal", "vertical", "diagonal"]
 DIRECTIONS: tuple[Direction, ...] = ("horizontal", "vertical", "diagonal")
 """The way that the edges run to which a sub-band answers."""
-MAP_LEVELS = (1, 2, 3, 4)
 
 _WAVELET = pywt.Wavelet("db4")
 _HIGH_PASS_DOWN_AND_ACROSS = {

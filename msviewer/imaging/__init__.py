@@ -1,1 +1,1 @@
-"""Enhancing, normalising and reslicing images."""
+"""Enhancing, reslicing, registering and matching images."""

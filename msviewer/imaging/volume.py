@@ -1,6 +1,6 @@
-"""An image with its place in the world, and what is done to one: blur, crop, reslice, flatten."""
+"""An image with its place in the world, and what is done to one: blur, crop, reslice, average."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -96,6 +96,12 @@ class Volume:
         weights, sums = (_along_axes(part, gathers) for part in (where, self.values * where))
         overall, faint = float(self.values[where].mean()), 1e-3
         return _along_axes((sums + faint * overall) / (weights + faint), spreads)
+
+
+def box_around(mask: np.ndarray, margins: Iterable[int]) -> Box:
+    """Of a bool mask that is not empty, with `margins` more voxels each way. It may stop past the end."""
+    tight = ndimage.find_objects(mask.view(np.uint8))[0]
+    return tuple(slice(max(0, at.start - by), at.stop + by) for at, by in zip(tight, margins, strict=True))
 
 
 def _along_axes(values: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import ndimage
 
+from msviewer.imaging.volume import Box
 from msviewer.lesions.change_evidence import Subtraction
 from msviewer.lesions.changes import THICK_MM, Change, Kind
-from msviewer.lesions.measure import LEAST_LESION_MM3, Box, Ruler, connected, widened
+from msviewer.lesions.measure import LEAST_LESION_MM3, Ruler, connected, widened
 
 CORE, EDGE = 3.0, 2.0
 """In units of noise: a change has a core that no shift explains, and reaches as far as the second."""
@@ -76,7 +77,7 @@ class _Finder:
         for number, box in enumerate(ndimage.find_objects(patches), 1):
             patch = patches[box] == number
             core = self._subtraction.unexplained[box][patch] > self._core
-            if self._mm3(core) >= _LEAST_CORE_MM3 and self._ruler.counts(self._on_stack(box), patch):
+            if self._mm3(core) >= _LEAST_CORE_MM3 and self._ruler.counts(patch):
                 confirmed[box] |= patch & self._adds_up(box, patch)
         return confirmed
 

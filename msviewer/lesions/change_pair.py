@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from msviewer.imaging.matching import IntensityMatch, equally_blurred, equally_sharp
 from msviewer.imaging.registration import Registration, register
-from msviewer.imaging.volume import Box, Volume
+from msviewer.imaging.volume import Box, Volume, box_around
 from msviewer.lesions.change_evidence import Subtraction
 from msviewer.lesions.change_finder import Outlines, find_changes
 from msviewer.lesions.changes import Change
@@ -33,10 +32,8 @@ class Visit:
     def of(cls, stack: SliceStack, findings: Findings) -> "Visit":
         assert stack.affine is not None
         whole = Volume(signal(stack), stack.affine)
-        tight = ndimage.find_objects((findings.anatomy != Region.OUTSIDE).view(np.uint8))[0]
         margins = np.ceil(_MARGIN_MM / whole.spacing_mm).astype(int).tolist()
-        box = tuple(slice(max(0, at.start - by), at.stop + by) for at, by in zip(tight, margins, strict=True))
-        return cls(stack, findings, whole, box)
+        return cls(stack, findings, whole, box_around(findings.anatomy != Region.OUTSIDE, margins))
 
     @property
     def image(self) -> Volume:

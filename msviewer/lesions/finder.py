@@ -5,19 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional
 
+from msviewer.imaging.volume import Box, box_around
 from msviewer.lesions.compute import device
 from msviewer.lesions.findings import Sequence
 from msviewer.lesions.intensity import signal
 from msviewer.lesions.networks import FinderNetwork, padded, resized
 from msviewer.lesions.survey import Survey
-from msviewer.progress import Progress, no_progress, part_of
+from msviewer.progress import Progress, no_progress, step_of
 from msviewer.scans.stack import SliceStack
 
-_THIN_MM = 1.6
 _THINNEST_SLAB_MM = 40.0
 _FARTHEST_NEIGHBOUR_MM = 10.0
 _MARGIN_MM = 6.0
@@ -43,7 +42,7 @@ class Maps:
         planes: 1, or 3 where slices are thin.
     """
 
-    box: tuple[slice, ...]
+    box: Box
     image: np.ndarray
     lesion: np.ndarray
     ventricle: np.ndarray
@@ -57,11 +56,15 @@ def find(
 ) -> Maps:
     """The maps of a scan that the survey let in."""
     slice_mm = stack.spacing_mm[0] if stack.spacing_mm is not None and len(stack) > 1 else None
-    box = _around(seen.brain, seen.pixel_mm)
+    box = box_around(seen.brain, (0, *(round(_MARGIN_MM / mm) for mm in seen.pixel_mm)))
     image, brain = signal(stack)[box], seen.brain[box]
     image = image / max(float(np.median(image[brain])), np.finfo(np.float32).tiny)
 
-    thin = slice_mm is not None and slice_mm < _THIN_MM and len(image) * slice_mm > _THINNEST_SLAB_MM
+    thin = (
+        slice_mm is not None
+        and slice_mm < FinderNetwork.THIN_MM
+        and len(image) * slice_mm > _THINNEST_SLAB_MM
+    )
     sizes = (slice_mm if thin and slice_mm else FinderNetwork.PIXEL_MM, *seen.pixel_mm)
     shape = [max(1, round(n * mm / FinderNetwork.PIXEL_MM)) for n, mm in zip(image.shape, sizes, strict=True)]
     volume, inside = _resampled(torch.from_numpy(np.stack([image, brain.astype(np.float32)])), shape)
@@ -82,7 +85,7 @@ def find(
     volume = volume.permute(order).flip(flips)
     sums = torch.zeros(3, *volume.shape)
     for done, (network, axis, mirrored) in enumerate(passes):
-        part = part_of(progress, done / len(passes), (done + 1) / len(passes))
+        part = step_of(progress, done, len(passes))
         # Across the slices, which run upwards, the head would be upside down.
         turn = [-2] * (axis > 0) + [-1] * mirrored
         _add_pass(
@@ -114,15 +117,6 @@ def _add_pass(
         logits = network(padded(slices.flip(flips)).to(device()), is_t2)
         chances = logits[..., :rows, :columns].sigmoid().flip(flips).cpu().transpose(0, 1)
         sums[:, first : first + _BATCH] += chances
-
-
-def _around(brain: np.ndarray, pixel_mm: tuple[float, float]) -> tuple[slice, ...]:
-    tight = ndimage.find_objects(brain.view(np.uint8))[0]
-    margins = (0, *(round(_MARGIN_MM / mm) for mm in pixel_mm))
-    return tuple(
-        slice(max(0, part.start - margin), part.stop + margin)
-        for part, margin in zip(tight, margins, strict=True)
-    )
 
 
 def _resampled(volumes: Tensor, shape: Several[int]) -> Tensor:

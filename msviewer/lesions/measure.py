@@ -8,12 +8,11 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import ConvexHull, distance
 
+from msviewer.imaging.volume import Box
 from msviewer.lesions.findings import Lesion, Location, Region, Side
 from msviewer.lesions.intensity import working_pixel_mm
 from msviewer.lesions.midline import Midline, find_midline
 from msviewer.scans.stack import SliceStack
-
-Box = tuple[slice, ...]
 
 LEAST_LESION_MM = 3.0
 LEAST_LESION_MM2 = 7.0
@@ -78,7 +77,7 @@ class Ruler:
             features=features,
         )
 
-    def counts(self, box: Box, mask: np.ndarray) -> bool:
+    def counts(self, mask: np.ndarray) -> bool:
         """Whether it is at least 3 mm across."""
         volume = self._volume_mm3(mask)
         if volume is None:

@@ -88,6 +88,8 @@ class FinderNetwork(_UNet):
 
     PIXEL_MM = 1.0
     NEIGHBOUR_MM = 3.0
+    THIN_MM = 1.6
+    """Slices closer than this are learnt from, and read, in all three planes."""
 
     def __init__(self) -> None:
         super().__init__(4, 3, (16, 32, 64, 96))

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import ndimage
 from scipy.special import logit
 
+from msviewer.imaging.volume import Box
 from msviewer.lesions.finder import Maps
 from msviewer.lesions.findings import Region, Sequence
-from msviewer.lesions.measure import Box, connected, widened
+from msviewer.lesions.measure import connected, widened
 from msviewer.lesions.survey import Survey
 
 _FAINTEST = 0.12

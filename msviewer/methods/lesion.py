@@ -147,7 +147,7 @@ def _findings(stack: SliceStack, evidence: Evidence, voters: Jury, progress: Pro
     votes = voters.votes(rows)
     ruler = Ruler.of(stack, evidence.anatomy())
     counted = [
-        vote["hybrid"] >= VOTE_THRESHOLD and ruler.counts(proposal.box, proposal.mask)
+        vote["hybrid"] >= VOTE_THRESHOLD and ruler.counts(proposal.mask)
         for proposal, vote in zip(proposals, votes, strict=True)
     ]
 

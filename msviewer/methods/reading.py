@@ -11,8 +11,14 @@ from msviewer.progress import Progress, no_progress
 from msviewer.scans.stack import SliceStack
 
 LESION, NONE, UNSUPPORTED = "lesion", "none", "unsupported"
-VOTERS = ("anfis", "hmm", "hybrid")
+VOTER_TITLES = {"anfis": "ANFIS", "hmm": "HMM", "hybrid": "Hybrid"}
+VOTERS = tuple(VOTER_TITLES)
 VOTE_THRESHOLD = 0.5
+
+
+def shown_vote(vote: float) -> float:
+    """For showing to two places: never rounded up to the threshold, where it would contradict the verdict."""
+    return vote if vote >= VOTE_THRESHOLD else min(vote, VOTE_THRESHOLD - 0.01)
 
 
 @dataclass(frozen=True)

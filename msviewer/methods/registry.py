@@ -2,12 +2,10 @@
 
 import os
 import pkgutil
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from msviewer.bundled import MODELS
-from msviewer.methods.folder import MANIFEST, ModelError, damaged, read_manifest, read_model
+from msviewer.methods.folder import MANIFEST, ModelError, damaged, read_model
 from msviewer.methods.reading import Model
 
 # Each class has `from_stored(stored: StoredModel)`. A bundled model is named after its method.
@@ -41,11 +39,6 @@ def load_model(name_or_folder: str | os.PathLike[str] = DEFAULT_MODEL) -> Model:
         return model_class.from_stored(stored)
     except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
         raise damaged(folder, f"its content does not fit the method {stored.method}") from error
-
-
-def read_card(name_or_folder: str | os.PathLike[str]) -> Mapping[str, Any]:
-    """A model's card, without loading the model. Raises `ModelError`."""
-    return read_manifest(model_folder(name_or_folder))["card"]
 
 
 def model_folder(name_or_folder: str | os.PathLike[str]) -> Path:

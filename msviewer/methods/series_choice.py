@@ -4,7 +4,7 @@ from collections.abc import Sequence as Several
 
 from msviewer.lesions.findings import Sequence
 from msviewer.lesions.tags import seems_not_the_brain, stated_sequence
-from msviewer.progress import Progress, no_progress, part_of
+from msviewer.progress import Progress, no_progress, part_of, step_of
 from msviewer.scans import ScanError, Series
 
 _RANKS = {Sequence.FLAIR: 3, Sequence.T2: 2, None: 1}
@@ -28,7 +28,7 @@ def pick_by_pixels(series: Several[Series], progress: Progress = no_progress) ->
 
     merits = []
     for done, one in enumerate(rivals):
-        part = part_of(progress, done / len(rivals), (done + 1) / len(rivals))
+        part = step_of(progress, done, len(rivals))
         try:
             seen = survey(SliceStack.of(one.load(part_of(part, 0, 0.5))), None, part_of(part, 0.5, 1))
             sequence = seen.sequence if seen.reason is None else Sequence.OTHER
@@ -42,13 +42,16 @@ def pick_by_pixels(series: Several[Series], progress: Progress = no_progress) ->
 
 def series_to_analyse(series: Several[Series]) -> list[Series]:
     """One series of each DICOM study, and every NIfTI file and picture, in the order given."""
+    return [pick_by_pixels(study) for study in by_study(series)]
+
+
+def by_study(series: Several[Series]) -> list[list[Series]]:
+    """A file that names no study is one of its own."""
     studies: dict[object, list[Series]] = {}
     for one in series:
-        details = one.details
-        studies.setdefault((details.patient_id, details.study_uid) if details.study_uid else one, []).append(
-            one
-        )
-    return [pick_by_pixels(study) for study in studies.values()]
+        key = (one.details.patient_id, one.details.study_uid) if one.details.study_uid else one
+        studies.setdefault(key, []).append(one)
+    return list(studies.values())
 
 
 def _named_sequence(series: Series) -> Sequence | None:

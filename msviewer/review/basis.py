@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from msviewer.lesions.findings import Findings, Lesion, Location, Sequence
 from msviewer.lesions.measure import Ruler
+from msviewer.methods.reading import Model, Reading
 from msviewer.review.marks import Mark, Origin, Proposal, Status
 from msviewer.review.outline import Outline, Turn
 from msviewer.scans.stack import SliceStack
@@ -62,6 +63,12 @@ class Basis:
         basis.measure(Outline.of((0, 0, 0), np.ones((1, 1, 1), bool)))
         return basis
 
+    @classmethod
+    def from_reading(cls, stack: SliceStack, model: Model, reading: Reading, told: bool = False) -> "Basis":
+        """As `of`, with the version that the model's card gives."""
+        version = str(model.card.get("version", "unknown"))
+        return cls.of(stack, reading.findings, version, reading.reason, reading.sequence, told)
+
     @property
     def analysed(self) -> bool:
         return self.anatomy is not None
@@ -86,7 +93,7 @@ class Basis:
 
     def counts(self, outline: Outline) -> bool:
         """Whether it is 3 mm or more."""
-        return self._ruler.counts(*self.turn.on_stack(outline))
+        return self._ruler.counts(self.turn.on_stack(outline)[1])
 
     def redrawn(self, mark: Mark, outline: Outline) -> Mark:
         """`mark` with the reader's outline, which accepts it unless it is under 3 mm."""

@@ -8,10 +8,9 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
+from msviewer.imaging.volume import Box
 from msviewer.lesions.measure import connected
 from msviewer.scans.stack import SliceStack
-
-Box = tuple[slice, ...]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,9 @@ from itertools import pairwise
 import numpy as np
 from scipy import ndimage
 
+from msviewer.imaging.volume import Box
 from msviewer.review.marks import EditError
-from msviewer.review.outline import Box, Outline, Turn
+from msviewer.review.outline import Outline, Turn
 from msviewer.scans.stack import SliceStack
 
 Point = tuple[float, float]

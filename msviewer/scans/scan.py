@@ -33,6 +33,11 @@ class ScanDetails:
     diffusion_b: float | None = None
     echo_planar: bool = False
 
+    @property
+    def person(self) -> str:
+        """The patient's name as it is shown, without DICOM's carets."""
+        return " ".join(self.patient_name.replace("^", " ").split())
+
 
 @dataclass(frozen=True, eq=False)
 class Scan:
@@ -66,3 +71,8 @@ class Scan:
     filled_slices: tuple[int, ...] = ()
     source_images: "tuple[SourceImage | None, ...]" = field(default=(), repr=False)
     bottom_up: bool = False
+
+    @property
+    def frame_count(self) -> int:
+        """Of time points."""
+        return self.voxels.shape[3] if self.voxels.ndim == 4 else 1

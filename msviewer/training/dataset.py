@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from msviewer.lesions.findings import Sequence
 from msviewer.lesions.intensity import signal
+from msviewer.lesions.measure import LEAST_LESION_MM2
 from msviewer.lesions.survey import survey
 from msviewer.methods.familiarity import modality, profile
 from msviewer.methods.preparation import Picture, brain_picture, whole_picture
@@ -23,7 +24,6 @@ from msviewer.training.request import Request
 from msviewer.training.sources import Source, list_sources
 from msviewer.training.tables import DataError
 
-LEAST_LESION_MM2 = 7.0
 MOST_SLICES = 20_000
 _SAMPLING_MM = 4.0  # Slices closer than this repeat each other.
 _FEWEST_GROUPS = 3
@@ -78,6 +78,13 @@ class _Example:
     profile: np.ndarray
     thumbprint: np.ndarray
     modality: str
+
+
+def positive_slices(stack: SliceStack, lesions: np.ndarray) -> np.ndarray:
+    """(slice,) bool: where an expert's (slice, row, column) mask holds enough lesion to count."""
+    # Without a pixel size there are no square millimetres, and any outline counts.
+    pixel_mm2 = stack.spacing_mm[1] * stack.spacing_mm[2] if stack.spacing_mm else LEAST_LESION_MM2
+    return lesions.sum(axis=(1, 2)) * pixel_mm2 >= LEAST_LESION_MM2 - 1e-3
 
 
 def load_datasets(request: Request, describers: Describers, commonest_only: bool = False) -> list[Dataset]:
@@ -162,17 +169,14 @@ def _brain_slices(source: Source) -> _Slices:
     stack = SliceStack.of(source.load())
     labels = [source.class_name] * len(stack)
     if source.lesions:
-        # Without a pixel size there are no square millimetres, and any outline counts.
-        pixel_mm2 = stack.spacing_mm[1] * stack.spacing_mm[2] if stack.spacing_mm else LEAST_LESION_MM2
-        areas = source.lesions(stack).sum(axis=(1, 2)) * pixel_mm2
-        labels = [LESION if area >= LEAST_LESION_MM2 - 1e-3 else NONE for area in areas]
+        labels = [LESION if seen else NONE for seen in positive_slices(stack, source.lesions(stack))]
     surveyed, pixels = survey(stack, source.sequence), signal(stack)
     found = (
         (str(surveyed.sequence), brain_picture(pixels[i], surveyed.brain[i], surveyed.pixel_mm), labels[i])
         for i in _sampled(stack)
-        if not (surveyed.reason or surveyed.slice_reason(i))
+        if not surveyed.slice_reason(i)
     )
-    return _Slices(found, surveyed.reason or surveyed.slice_reason(len(stack) // 2) or "It shows no brain.")
+    return _Slices(found, surveyed.slice_reason(len(stack) // 2) or "It shows no brain.")
 
 
 def _sampled(stack: SliceStack) -> range:

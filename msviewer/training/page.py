@@ -10,6 +10,7 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msviewer.methods.reading import VOTER_TITLES
 from msviewer.training.metrics import METRICS
 from msviewer.training.request import Evaluation
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 JSON_NAME, PAGE_NAME = "evaluation.json", "evaluation.html"
 FORMAT_VERSION = 1
-_TITLES = {"f_score": "F-score", "auc": "AUC", "anfis": "ANFIS", "hmm": "HMM"}
+_TITLES = {"f_score": "F-score", "auc": "AUC", **VOTER_TITLES}
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }

@@ -13,7 +13,7 @@ from msviewer.methods.composite import HIDDEN, CompositeHead, CompositeModel
 from msviewer.methods.preparation import Picture
 from msviewer.methods.slices import Head, SliceModel
 from msviewer.methods.vgg16_woa import CNN_HEAD, Vgg16Head, Vgg16WoaModel, whale_selection
-from msviewer.progress import Progress, part_of
+from msviewer.progress import Progress, step_of
 from msviewer.selection.ranking import anova, rank_sum_scores
 from msviewer.training import metrics
 from msviewer.training.cache import Arrays, cached
@@ -96,7 +96,7 @@ class CompositeRecipe(Recipe):
     def studies(self, dataset: Dataset, folds: np.ndarray, progress: Progress) -> dict[str, Any]:
         vectors, accuracies = self.vectors(dataset), {}
         for done, keep in enumerate(_KEPT_COUNTS):
-            part = part_of(progress, done / len(_KEPT_COUNTS), (done + 1) / len(_KEPT_COUNTS))
+            part = step_of(progress, done, len(_KEPT_COUNTS))
             fit = partial(self.fit, keep=keep, networks=1)
             accuracies[str(keep)] = self._held_out(fit, dataset, folds, part)["accuracy"]
         network = self.fit(vectors, dataset.codes, dataset.groups).network
@@ -145,7 +145,7 @@ class Vgg16Recipe(Recipe):
 
         subsets = {
             choice: self._held_out(
-                partial(fit_svm, choice), dataset, folds, part_of(progress, n / 3, (n + 1) / 3)
+                partial(fit_svm, choice), dataset, folds, step_of(progress, n, len(choices))
             )
             for n, choice in enumerate(choices)
         }

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
-import numpy as np
-
 from msviewer.methods.familiarity import Familiarity
 from msviewer.methods.folder import StoredModel
 from msviewer.methods.slices import PICTURES
@@ -34,13 +32,10 @@ def evaluate(request: Request) -> Evaluation:
     return Evaluation(results | {"studies": studies}, drawn | paper_plots.draw(studies))
 
 
-def measure(
-    recipe: Recipe, dataset: Dataset, folds: np.ndarray | None = None
-) -> tuple[dict[str, Any], Validation]:
-    """Cross-validate on (repeat, row) `folds`, or on those that the request asks for."""
+def measure(recipe: Recipe, dataset: Dataset) -> tuple[dict[str, Any], Validation]:
+    """Cross-validate on the folds that the recipe's request asks for."""
     request = recipe.request
-    if folds is None:
-        folds = repeated_folds(dataset, request.folds, request.repeats, request.seed)
+    folds = repeated_folds(dataset, request.folds, request.repeats, request.seed)
     progress = request.stage(f"Cross-validating {request.method} on {dataset.key}")
     validation = validate(dataset, recipe.vectors(dataset), recipe.fit, folds, request.seed, progress)
     return summarise(dataset, validation, recipe.model_class.voter_names, request.seed), validation

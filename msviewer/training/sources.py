@@ -12,9 +12,8 @@ from msviewer.lesions.findings import Sequence as MriSequence
 from msviewer.methods.reading import UNSUPPORTED
 from msviewer.scans import Scan, ScanError, Series, list_series
 from msviewer.scans.stack import SliceStack
-from msviewer.training.tables import IMAGE_COLUMNS, DataError, Row, read_table
+from msviewer.training.tables import IMAGE_COLUMNS, READ_COLUMNS, DataError, Row, read_table
 
-_SEQUENCE_OF_COLUMN = {"flair": MriSequence.FLAIR, "t2": MriSequence.T2, "image": None}
 _SPLIT_NAMES = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 
@@ -62,16 +61,16 @@ def _from_row(row: Row, spellings: dict[str, str] | None) -> list[Source]:
             raise row.error("the class is empty.")
         name, columns = spellings[row.class_name.casefold()], [c for c in IMAGE_COLUMNS if c in row.files]
         return [
-            Source(row.place, row.subject, partial(row.scan, column), name, _SEQUENCE_OF_COLUMN.get(column))
+            Source(row.place, row.subject, partial(row.scan, column), name, READ_COLUMNS.get(column))
             for column in columns
         ]
     if "lesions" not in row.files:
         raise row.error("no lesion mask or class is given. A scan without lesions needs an empty mask.")
-    if not row.files.keys() & _SEQUENCE_OF_COLUMN.keys():
+    if not row.files.keys() & READ_COLUMNS.keys():
         raise row.error("lesions are learnt from FLAIR or T2, and there is only a T1.")
     return [
         Source(row.place, row.subject, partial(row.scan, column), "", sequence, partial(row.mask, "lesions"))
-        for column, sequence in _SEQUENCE_OF_COLUMN.items()
+        for column, sequence in READ_COLUMNS.items()
         if column in row.files
     ]
 

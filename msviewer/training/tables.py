@@ -11,10 +11,13 @@ import charset_normalizer
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
+from msviewer.lesions.findings import Sequence
 from msviewer.scans import Scan, ScanError, open_scans
 from msviewer.scans.stack import SliceStack
 
 IMAGE_COLUMNS = ("flair", "t2", "t1", "image")
+READ_COLUMNS = {"flair": Sequence.FLAIR, "t2": Sequence.T2, "image": None}
+"""Those that lesions are learnt from, with the sequence that each column states."""
 FILE_COLUMNS = (*IMAGE_COLUMNS, "lesions", "ventricles", "brain")
 _COLUMNS = ("subject", "site", "class", *FILE_COLUMNS)
 _OTHER_NAMES = {"patient": "subject", "subject id": "subject", "patient id": "subject", "label": "class"}

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from msviewer.methods.slices import Head
-from msviewer.progress import Progress, no_progress, part_of
+from msviewer.progress import Progress, no_progress, step_of
 from msviewer.training import metrics
 from msviewer.training.dataset import Dataset
 from msviewer.training.folds import assign_folds
@@ -72,9 +72,7 @@ def validate(
     shuffled_codes = _shuffled(dataset.codes, folds[0], seed)
     runs = [*((dataset.codes, repeat) for repeat in folds), (shuffled_codes, folds[0])]
     *real, shuffled = (
-        held_out_probabilities(
-            fit, vectors, codes, dataset.groups, run, part_of(progress, n / len(runs), (n + 1) / len(runs))
-        )
+        held_out_probabilities(fit, vectors, codes, dataset.groups, run, step_of(progress, n, len(runs)))
         for n, (codes, run) in enumerate(runs)
     )
     return Validation(folds, np.array(real), shuffled_codes, shuffled[..., -1], area_only(dataset, folds[0]))

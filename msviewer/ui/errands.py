@@ -85,7 +85,7 @@ class Errands:
             session.notices.hint("The findings are copied as text.")
 
     def _is_ready(self) -> bool:
-        """With an editor, torch has been imported too, so that importing `export` does not stall."""
+        """With an editor, `review` has been imported, so that importing `export` does not stall."""
         if self._session.reviewer.editor is None:
             self._session.notices.hint("The scan is still being opened. Try again in a moment.")
         return self._session.reviewer.editor is not None

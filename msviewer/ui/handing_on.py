@@ -1,4 +1,4 @@
-"""From what is on screen to a report and its files. Import it late: `export` imports torch."""
+"""From what is on screen to a report and its files. Import it late: `export` imports scipy."""
 
 import re
 from collections.abc import Collection
@@ -29,7 +29,7 @@ def suggested_name(entry: Entry, private: bool) -> str:
     if private or captions.is_sample(entry):
         return "scan"
     details = entry.series.details
-    whose = details.patient_id or captions.person(details)
+    whose = details.patient_id or details.person
     stem = re.sub(r"(\.\w{2,4})(\.gz)?$", "", entry.series.name)
     return file_name(
         "_".join(filter(None, (whose, details.study_date) if whose else (captions.folder_name(entry), stem)))

@@ -3,11 +3,11 @@ import pytest
 import pywt
 from scipy import ndimage
 
-from msviewer.features.wavelet import DIRECTIONS, MAP_LEVELS, wavelet_energy_map
+from msviewer.features.wavelet import DIRECTIONS, wavelet_energy_map
 
 
 @pytest.mark.parametrize("direction", DIRECTIONS)
-@pytest.mark.parametrize("level", MAP_LEVELS)
+@pytest.mark.parametrize("level", [1, 2, 3, 4])
 def test_the_map_sits_on_an_impulse(level, direction):
     pixels = np.zeros((171, 180))
     pixels[83, 94] = 1

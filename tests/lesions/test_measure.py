@@ -13,7 +13,7 @@ from msviewer.scans.stack import SliceStack
 def measured(stack, mask, anatomy=None):
     ruler = Ruler.of(stack, anatomy)
     box = ndimage.find_objects(mask.view(np.uint8))[0]
-    return ruler.lesion(1, box, mask[box], {}, {}), ruler.counts(box, mask[box])
+    return ruler.lesion(1, box, mask[box], {}, {}), ruler.counts(mask[box])
 
 
 def grid(shape, sizes):

@@ -48,9 +48,10 @@ def test_the_composite_model_gives_its_own_vote_with_its_27_features(open_window
     ui = open_window(lambda name: model, opinions=["composite"])
     ui.drop(SAMPLE_SCAN)
     shown = ui.session.viewport.shown
-    own = registry.load_model("composite").read(shown.stack).judge_slice(shown.pose.index)
+    model = registry.load_model("composite")
+    own = model.read(shown.stack).judge_slice(shown.pose.index)
     (line,) = ui.window.findings.votes.opinions.lines
-    measured = registry.read_card("composite")["measured"]["FLAIR"]["figures"]["balanced_accuracy"]["value"]
+    measured = model.card["measured"]["FLAIR"]["figures"]["balanced_accuracy"]["value"]
     assert line.vote.text().startswith(f"{percent(own.votes['composite'])}%")
     assert line.accuracy.text().startswith(f"{measured:.0%}")
     ui.push(line.title)

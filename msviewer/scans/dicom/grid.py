@@ -8,7 +8,7 @@ import numpy as np
 
 from msviewer.scans.dicom.grouping import Volume, normal_of
 
-_LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])
+LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])  # and back
 _EXACT_MM = 0.02
 _NOTABLE_TILT_DEGREES = 0.5
 _MOST_SLICES = 20_000
@@ -60,7 +60,7 @@ def grid_of(volume: Volume) -> Grid:
     lps = np.eye(4)
     lps[:3, :2] = np.reshape(np.array(first.orientation), (2, 3)).T * first.pixel_mm
     lps[:3, 2], lps[:3, 3] = step, positions[0]
-    return Grid(indices, _LPS_TO_RAS @ lps, None, tuple(warnings))
+    return Grid(indices, LPS_TO_RAS @ lps, None, tuple(warnings))
 
 
 def fill_gaps(slices: np.ndarray, present: list[int], step_mm: float | None, inverted: bool) -> None:

@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw
 from torch import Tensor
 from torch.nn import functional
 
+from msviewer.lesions.networks import FinderNetwork
 from msviewer.training.lesion.head import Head, Truth, slab_mean
 
-_THIN_MM = 1.6
 _LESION_SHARE_OF_SLAB = 0.35
 
 
@@ -27,7 +27,7 @@ class Cut:
 
 
 def is_thin(head: Head) -> bool:
-    return head.shape[0] > 1 and head.spacing_mm[0] < _THIN_MM
+    return head.shape[0] > 1 and head.spacing_mm[0] < FinderNetwork.THIN_MM
 
 
 def random_thickness(head: Head, axis: int, rng: np.random.Generator, thick_share: float) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 from msviewer.lesions.findings import Sequence
 from msviewer.lesions.networks import FinderNetwork
 from msviewer.methods.lesion import METHOD, Jury
-from msviewer.methods.reading import VOTE_THRESHOLD, VOTERS
+from msviewer.methods.reading import VOTE_THRESHOLD, VOTER_TITLES, VOTERS
 from msviewer.training.bundle import CREDIT
 from msviewer.training.lesion.figures import OneVoter, Outcome, joined, mask_figures, slice_figures
 from msviewer.training.lesion.recipe import SCHEDULE, SITES_LEFT_OUT
@@ -35,7 +35,6 @@ _SLICE_COLUMNS = {
     "F-score": "f_score",
     "AUC": "auc",
 }
-_NAMES = {"anfis": "ANFIS", "hmm": "HMM", "hybrid": "Hybrid"}
 
 
 def card(study: Study, finders: Several[FinderNetwork]) -> dict[str, Any]:
@@ -49,7 +48,8 @@ def card(study: Study, finders: Several[FinderNetwork]) -> dict[str, Any]:
     alone = {fold: FinderAlone(study.examples(fold, held_out=False)) for fold in study.folds}
     juries: dict[str, Callable[[int], Jury]] = {"Finder alone": alone.__getitem__}
     for name in VOTERS:
-        juries[_NAMES[name]] = {fold: OneVoter(study.voters[fold], name) for fold in study.folds}.__getitem__
+        by_fold = {fold: OneVoter(study.voters[fold], name) for fold in study.folds}
+        juries[VOTER_TITLES[name]] = by_fold.__getitem__
     pictures = {
         "FLAIR slices as JPEG": study.outcomes(Sequence.FLAIR, Form.PICTURE),
         "T2 slices as JPEG": study.outcomes(Sequence.T2, Form.PICTURE),
@@ -83,7 +83,7 @@ def figures_as_markdown(card: Mapping[str, Any]) -> str:
     groups, deciders, proposals = card["by_group"], card["by_decider"], card["proposals"]
     pooled = card["measured"]["FLAIR"]
     slice_rows = [
-        [group, _NAMES[name], *numbers(each["slices"][name], _SLICE_COLUMNS)]
+        [group, VOTER_TITLES[name], *numbers(each["slices"][name], _SLICE_COLUMNS)]
         for group, each in groups.items()
         for name in (VOTERS if group in ("Thick-slice FLAIR", "All FLAIR") else VOTERS[-1:])
     ]
@@ -141,7 +141,7 @@ def figures_as_markdown(card: Mapping[str, Any]) -> str:
             f"The finder's peak confidence alone gives {proposals['finder_alone']:.3f}.\n\n"
         )
         + table(
-            ["Inputs", *_NAMES.values()],
+            ["Inputs", *VOTER_TITLES.values()],
             [
                 [key, *(f"{aucs[name]:.3f}" for name in VOTERS)]
                 for key, aucs in proposals["by_inputs"].items()

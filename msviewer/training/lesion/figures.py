@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from msviewer.lesions.measure import LEAST_LESION_MM2
 from msviewer.methods.lesion import Jury, LesionReading
 from msviewer.methods.reading import VOTERS
 from msviewer.methods.voters import Features
 from msviewer.training import metrics
+from msviewer.training.dataset import positive_slices
 from msviewer.training.lesion.scoring import Score, score
 from msviewer.training.lesion.trials import Trial
 
@@ -55,9 +55,7 @@ def outcome(trial: Trial, jury: Jury) -> Outcome:
         for index in range(len(stack)):
             said = reading.judge_slice(index).votes
             votes[index] = [said.get(name, 0.0) for name in VOTERS]
-    # Without a pixel size there are no square millimetres, and any outline counts.
-    pixel_mm2 = np.prod(stack.spacing_mm[1:]) if stack.spacing_mm else LEAST_LESION_MM2
-    positive = truth.sum((1, 2)) * pixel_mm2 >= LEAST_LESION_MM2 - 1e-3
+    positive = positive_slices(stack, truth)
     kept = positive | (areas > 0) | (trial.evidence is None)
     scored = score(mask > 0, truth, float(np.prod(stack.spacing_mm))) if stack.spacing_mm else None
     return Outcome(trial, int(mask.max()), scored, positive[kept], votes[kept], areas[kept])

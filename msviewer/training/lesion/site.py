@@ -26,9 +26,9 @@ from msviewer.training.lesion import loop
 from msviewer.training.lesion.finder_lessons import FinderLessons
 from msviewer.training.lesion.head import Head, Truth, unknown_truth
 from msviewer.training.lesion.study import Study, slice_summary
-from msviewer.training.lesion.trials import READ_COLUMNS, Form, Reader, Trial
+from msviewer.training.lesion.trials import Form, Reader, Trial
 from msviewer.training.request import Evaluation, Request
-from msviewer.training.tables import DataError, Row, read_table
+from msviewer.training.tables import READ_COLUMNS, DataError, Row, read_table
 
 MOST_VOXELS = 400_000_000
 _FEWEST_PATIENTS = 3

@@ -21,9 +21,8 @@ from msviewer.scans import Scan
 from msviewer.scans.stack import SliceStack
 from msviewer.training.lesion.augment import as_jpeg
 from msviewer.training.lesion.weak_anatomy import grown, local_mean
-from msviewer.training.tables import Row
+from msviewer.training.tables import READ_COLUMNS, Row
 
-READ_COLUMNS = {"flair": Sequence.FLAIR, "t2": Sequence.T2, "image": None}
 _PICTURES_PER_VOLUME = 12
 _SPOTS_PER_VOLUME = 8
 

@@ -21,9 +21,9 @@ from msviewer.ui import handing_on
 from msviewer.ui.dialogs.questions import Question
 from msviewer.ui.handing_on import report_of
 from msviewer.ui.panels.decision import NoteField
-from msviewer.ui.state.votes import counted
 from msviewer.ui.state.worker import Latest
 from msviewer.ui.widgets import button, column, label, plain_tooltip, refresh_on, row
+from msviewer.words import counted
 
 if TYPE_CHECKING:
     from msviewer.ui.window import MainWindow

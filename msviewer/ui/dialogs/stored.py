@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTreeWidget, QTreeWidge
 from msviewer.ui.dialogs.questions import Question
 from msviewer.ui.state.analysis import RANK_ASKED_FOR
 from msviewer.ui.state.session import Session
-from msviewer.ui.state.votes import counted
 from msviewer.ui.state.worker import Latest
 from msviewer.ui.widgets import column, label
+from msviewer.words import counted
 
 if TYPE_CHECKING:
     from msviewer.review.store import StoredReview

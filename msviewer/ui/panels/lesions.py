@@ -7,8 +7,8 @@ from msviewer.lesions.findings import Location, Total
 from msviewer.ui.panels.table import FindingTable
 from msviewer.ui.state.rows import DOUBTFUL
 from msviewer.ui.state.session import Session
-from msviewer.ui.state.votes import counted
 from msviewer.ui.widgets import column, holding, label, refresh_on, row
+from msviewer.words import counted
 
 
 def _millilitres(amount: Total) -> str:

@@ -12,8 +12,8 @@ from msviewer.ui import theme
 from msviewer.ui.state import captions
 from msviewer.ui.state.library import Entry, patient_key, study_key
 from msviewer.ui.state.session import Session
-from msviewer.ui.state.votes import counted
 from msviewer.ui.widgets import plain_tooltip, refresh_on
+from msviewer.words import counted
 
 Index = QModelIndex | QPersistentModelIndex
 _THUMBNAIL, _PAD = 56, 5
@@ -30,7 +30,7 @@ def lines_of(entries: list[Entry], private: bool) -> list[Heading | Entry]:
     for number, (key, of_patient) in enumerate(groupby(entries, patient_key), 1):
         own = list(of_patient)
         details = own[0].series.details
-        name = " · ".join(dict.fromkeys(filter(None, (captions.person(details), details.patient_id))))
+        name = " · ".join(dict.fromkeys(filter(None, (details.person, details.patient_id))))
         lines.append(
             Heading((f"Patient {number}" if private else name) if any(key) else "No patient named", True)
         )

@@ -5,12 +5,12 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from msviewer.lesions.findings import Sequence
-from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, Judgement
+from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, VOTER_TITLES, Judgement
 from msviewer.ui import theme
 from msviewer.ui.panels.opinions import OpinionLines
 from msviewer.ui.state.analysis import MODEL_TITLES
 from msviewer.ui.state.session import Session
-from msviewer.ui.state.votes import VOTER_TITLES, dissenter, percent, sees_lesion, verdict_words
+from msviewer.ui.state.votes import dissenter, percent, sees_lesion, verdict_words
 from msviewer.ui.widgets import Choice, Line, column, label, plain_tooltip, refresh_on, row
 
 _PAD = 9

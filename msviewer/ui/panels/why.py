@@ -5,10 +5,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QTabBar, QWidget
 
 from msviewer.methods.explanation import Explanation
+from msviewer.methods.reading import VOTER_TITLES
 from msviewer.ui.panels.charts import RULE_LOOKS, Bars, Memberships, StatePath, readable
 from msviewer.ui.state.captions import number
 from msviewer.ui.state.session import Session
-from msviewer.ui.state.votes import VOTER_TITLES, percent
+from msviewer.ui.state.votes import percent
 from msviewer.ui.widgets import column, holding, label, refresh_on
 
 _BLANK_AFTER_MS = 150

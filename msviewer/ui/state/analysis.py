@@ -167,10 +167,8 @@ class Analyst:
 
         progress(0.01)
         reading = model.read(analysis.stack, analysis.sequence, lambda share: progress(max(share, 0.01)))
-        version = str(model.card.get("version", "unknown"))
         told = analysis.sequence is not None
-        basis = Basis.of(analysis.stack, reading.findings, version, reading.reason, reading.sequence, told)
-        return model, reading, basis
+        return model, reading, Basis.from_reading(analysis.stack, model, reading, told)
 
     def _take_reading(self, analysis: Analysis, answer: tuple[Model, Reading, "Basis"]) -> None:
         analysis.model, analysis.reading, analysis.basis = answer

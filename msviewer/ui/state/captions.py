@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from msviewer import bundled
-from msviewer.scans.scan import ScanDetails
 from msviewer.ui.state.layers import Layer
 from msviewer.ui.state.library import Entry, OpenScan
 from msviewer.ui.state.viewport import Point, Shown
@@ -44,12 +43,8 @@ def visit_title(entry: Entry, private: bool) -> str:
         return f"Scan {entry.number}"
     details = entry.series.details
     if details.study_uid:
-        return " · ".join(filter(None, (details.study_date, person(details), entry.series.name)))
+        return " · ".join(filter(None, (details.study_date, details.person, entry.series.name)))
     return f"{folder_name(entry)}/{entry.series.name}"
-
-
-def person(details: ScanDetails) -> str:
-    return " ".join(details.patient_name.replace("^", " ").split())
 
 
 def patient_lines(entry: Entry, private: bool) -> list[str]:
@@ -58,7 +53,7 @@ def patient_lines(entry: Entry, private: bool) -> list[str]:
         return ["Simulated, not a patient"]
     if private:
         return ["Patient details hidden"]
-    who = [line for line in (person(details), details.patient_id) if line] or [folder_name(entry)]
+    who = [line for line in (details.person, details.patient_id) if line] or [folder_name(entry)]
     return [line for line in dict.fromkeys((*who, details.study_date)) if line]
 
 

@@ -8,7 +8,7 @@ from msviewer.lesions import findings
 from msviewer.methods import comparison, series_choice
 from msviewer.methods.comparison import ComparisonError, DifferentPatients
 from msviewer.methods.reading import Model, Reading
-from msviewer.progress import Progress, part_of
+from msviewer.progress import Progress, part_of, step_of
 from msviewer.scans import ScanError
 from msviewer.scans.stack import SliceStack
 from msviewer.ui.state import visits
@@ -268,7 +268,7 @@ def _pick_by_pixels(studies: dict[Entry, list[Entry]], progress: Progress) -> di
     """For each guess, the likeliest FLAIR among its study's series."""
     picked = {}
     for done, (guess, rivals) in enumerate(studies.items()):
-        part = part_of(progress, done / len(studies), (done + 1) / len(studies))
+        part = step_of(progress, done, len(studies))
         best = series_choice.pick_by_pixels([each.series for each in rivals or [guess]], part)
         picked[guess] = next((each for each in rivals if each.series is best), guess)
     return picked

@@ -7,8 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from msviewer.lesions.findings import Sequence
 from msviewer.progress import Progress
 from msviewer.scans import Scan, ScanError, Series
@@ -58,8 +56,7 @@ class OpenScan:
 
     @property
     def frame_count(self) -> int:
-        voxels = self.stack.scan.voxels
-        return int(np.prod(voxels.shape[3:]))
+        return self.stack.scan.frame_count
 
     @property
     def size_bytes(self) -> int:

@@ -12,8 +12,8 @@ from msviewer.ui.state.follow_up import FollowUp
 from msviewer.ui.state.library import Entry, Library, belong_together
 from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.recent import RecentList
-from msviewer.ui.state.votes import counted
 from msviewer.ui.state.worker import Job, Latest, Workers
+from msviewer.words import counted
 
 
 class Opener:

@@ -15,10 +15,11 @@ from msviewer.ui.state.analysis import RANK_ASKED_FOR, Analyst
 from msviewer.ui.state.events import Event
 from msviewer.ui.state.library import Library, OpenScan
 from msviewer.ui.state.notices import Notices
-from msviewer.ui.state.votes import Summary, counted
+from msviewer.ui.state.votes import Summary
 from msviewer.ui.state.worker import Latest, Workers
+from msviewer.words import counted
 
-if TYPE_CHECKING:  # `review` imports torch, which would delay the first image
+if TYPE_CHECKING:  # `review` imports much of scipy, which would delay the first image
     from msviewer.review.changes import Compared
     from msviewer.review.editor import Editor
     from msviewer.review.outline import Outline

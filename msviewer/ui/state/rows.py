@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msviewer.lesions.findings import Location
-from msviewer.ui.state.votes import VOTER_TITLES, percent
+from msviewer.methods.reading import VOTER_TITLES
+from msviewer.ui.state.votes import percent
+from msviewer.words import UNKNOWN
 
 if TYPE_CHECKING:
     from msviewer.review.changes import ChangeItem
     from msviewer.review.state import Item
 
-UNKNOWN = "\N{EN DASH}"
 PROPOSED, DOUBTFUL, ACCEPTED, REJECTED = "proposed", "doubtful", "accepted", "rejected"
 _SIDE_LETTERS = {"left": "L", "right": "R", "midline": "Mid", None: UNKNOWN}
 _SIGNS = {ACCEPTED: "\N{CHECK MARK}", REJECTED: "\N{BALLOT X}"}

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from msviewer.lesions.findings import Findings
-from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, Judgement
+from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, Judgement, shown_vote
+from msviewer.words import counted
 
-VOTER_TITLES = {"anfis": "ANFIS", "hmm": "HMM", "hybrid": "Hybrid"}
 _VERDICT_WORDS = {LESION: "Lesion seen", NONE: "None seen", UNSUPPORTED: "Unsupported"}
 
 
@@ -27,9 +27,7 @@ def sees_lesion(vote: float) -> bool:
 
 
 def percent(vote: float) -> int:
-    """Rounded, but never across the threshold, where the figure would contradict the verdict."""
-    rounded = round(vote * 100)
-    return rounded if sees_lesion(vote) else min(rounded, round(VOTE_THRESHOLD * 100) - 1)
+    return round(100 * shown_vote(vote))
 
 
 def is_flagged(judgement: Judgement) -> bool:
@@ -42,10 +40,6 @@ def dissenter(votes: Mapping[str, float]) -> str | None:
     calls = {voter: sees_lesion(vote) for voter, vote in votes.items()}
     alone = [voter for voter, call in calls.items() if list(calls.values()).count(call) == 1]
     return alone[0] if len(alone) == 1 and len(calls) > 1 else None
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
 def summarise(judgements: Iterable[Judgement], findings: Findings | None) -> Summary:

@@ -14,10 +14,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSlider
 
-from msviewer.methods.reading import UNSUPPORTED
+from msviewer.methods.reading import UNSUPPORTED, VOTER_TITLES
 from msviewer.ui import theme
 from msviewer.ui.state.session import Session
-from msviewer.ui.state.votes import VOTER_TITLES, sees_lesion
+from msviewer.ui.state.votes import sees_lesion
 from msviewer.ui.views.gestures import Notches
 from msviewer.ui.widgets import refresh_on
 
