@@ -3,7 +3,6 @@
 import ctypes
 import gc
 import os
-import pkgutil
 import sys
 import threading
 from collections.abc import Iterator
@@ -12,8 +11,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 _TURN = threading.Lock()
-# The display's thread takes no turn, so what a remembered view makes it import is loaded before torch.
-_FOR_THE_DISPLAY = ("scipy.ndimage", "skimage.exposure:equalize_adapthist", "pywt")
+LOADER = threading.Lock()
+"""Held while torch's libraries load. A thread's first use of any other library would wait for the system's
+loader with Python's lock in hand, so work that runs at start-up takes this first."""
 
 
 @contextmanager
@@ -38,9 +38,8 @@ def without_stalls() -> Iterator[None]:
     holding Python's lock, and the first to finish would turn the collector back on under the other.
     """
     with _TURN, without_collections():
-        for name in _FOR_THE_DISPLAY:
-            pkgutil.resolve_name(name)
-        _load_torch_libraries()
+        with LOADER:
+            _load_torch_libraries()
         yield
 
 

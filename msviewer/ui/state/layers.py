@@ -7,6 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from msviewer.imaging.enhance import Enhancement, enhance
+from msviewer.imports import LOADER
 from msviewer.scans.stack import SliceStack
 from msviewer.ui.state.display import OVERLAY_TITLES, Display, Overlay, describe
 from msviewer.ui.state.events import Event, Watched
@@ -87,7 +88,7 @@ class LayerSource:
             index = min(missing, key=lambda each: abs(each - here))
             self._busy = True
             self._worker.submit(
-                lambda _: make(index), partial(self._arrive, make), self._fail, rank=abs(index - here)
+                lambda _: _made(make, index), partial(self._arrive, make), self._fail, rank=abs(index - here)
             )
 
     def _arrive(self, make: Maker, layer: Layer) -> None:
@@ -120,6 +121,11 @@ class Layers:
             self.enhanced.replan()
         if before.overlay != self._planned.overlay:
             self.overlay.replan()
+
+
+def _made(make: Maker, index: int) -> Layer:
+    with LOADER:
+        return make(index)
 
 
 def _enhancer(shown: Shown, enhancement: Enhancement) -> Maker | None:
