@@ -125,8 +125,10 @@ class Voters:
 
         strengths = system.strengths(scaled)[0]
         votes = np.exp(anfis.perceptron_.log_probabilities(system.rule_outputs(scaled)[0][..., None]))[:, 1]
-        # Words are spent on the premises that set a rule apart: far from the median, and narrow.
-        telling = np.argsort(-np.abs(centres) / np.exp(log_widths), axis=1)[:, :_PREMISES_IN_WORDS]
+        # Words are spent on the premises that set a rule apart: far from the median, and narrow. Those that
+        # this case meets come first, or a strong rule could be worded by the few that it does not.
+        met = np.transpose(degrees) >= 0.5
+        telling = np.lexsort((-np.abs(centres) / np.exp(log_widths), ~met), axis=1)[:, :_PREMISES_IN_WORDS]
         rules = []
         for rule in np.argsort(-strengths).tolist():
             premises = " and ".join(
