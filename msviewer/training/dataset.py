@@ -65,7 +65,9 @@ class Dataset:
             "patients" if self.subjects else "groups_of_near_duplicates": int(self.groups.max()) + 1,
             "scans": len(np.unique(self.scans)),
             "slices": len(self.codes),
-            "slices_by_class": dict(zip(self.classes, np.bincount(self.codes).tolist(), strict=True)),
+            "slices_by_class": dict(
+                zip(self.classes, np.bincount(self.codes, minlength=len(self.classes)).tolist(), strict=True)
+            ),
         }
 
 

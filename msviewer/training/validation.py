@@ -110,7 +110,9 @@ def summarise(
     if any(np.ptp(codes[dataset.scans == scan]) for scan in np.unique(dataset.scans)):
         results["mean_over_scans"] = metrics.mean_over_scans(codes, verdicts, dataset.scans)
     said = metrics.predictions(verdicts)
-    results["confusion"] = confusion_matrix(np.tile(codes, len(said)), said.ravel()).tolist()
+    results["confusion"] = confusion_matrix(
+        np.tile(codes, len(said)), said.ravel(), labels=range(len(dataset.classes))
+    ).tolist()
     results["folds"] = [
         {
             "repeat": repeat + 1,
@@ -138,6 +140,9 @@ def _shuffled(codes: np.ndarray, folds: np.ndarray, seed: int) -> np.ndarray:
 def area_only(dataset: Dataset, folds: np.ndarray) -> np.ndarray:
     areas, outputs = dataset.areas[:, None], np.empty((len(folds), len(dataset.classes)))
     for test in (folds == fold for fold in np.unique(folds)):
+        if len(known := np.unique(dataset.codes[~test])) == 1:  # such as pictures that all show a lesion
+            outputs[test] = np.eye(len(dataset.classes))[known]
+            continue
         model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
         outputs[test] = model.fit(areas[~test], dataset.codes[~test]).predict_proba(areas[test])
     return outputs

@@ -66,3 +66,21 @@ def test_scans_that_the_bundled_finder_saw_are_not_scored_with_it(shared, tmp_pa
     warnings = []
     assert site._Site(Request(table, "lesion", warn=warnings.append)).settings["finder"] == "from scratch"
     assert "learnt from" in warnings[0]
+
+
+def test_pictures_that_all_show_a_lesion_get_a_sensitivity_and_no_specificity(shared, tmp_path, monkeypatch):
+    folder = shared / "t2-slices"
+    rows = [line.split(",") for line in (folder / "slices.csv").read_text().splitlines()[1:]]
+    chosen = [
+        row for subject in ("01", "02", "03") for row in [r for r in rows if r[0].endswith(subject)][3:9]
+    ]
+    lines = [f"{subject},{folder / image},{folder / mask}" for subject, image, mask in chosen]
+    (tmp_path / "slices.csv").write_text("\n".join(["subject,image,lesions", *lines]))
+    monkeypatch.setattr(site, "fingerprint", lambda mask: "")  # a new finder would need more than two steps
+    result = run(
+        "evaluate", tmp_path / "slices.csv", "--method", "lesion", "--steps", 2, "--out", tmp_path / "out"
+    )
+    assert result.exit_code == 0, result.output
+    figures = json.loads((tmp_path / "out" / "evaluation.json").read_text())["figures"]
+    assert 0 <= figures["sensitivity"]["value"] <= 1
+    assert figures["specificity"]["value"] is None

@@ -55,7 +55,8 @@ def train(request: Request) -> StoredModel:
 def evaluate(request: Request) -> Evaluation:
     site = _Site(request)
     results, codes, chances = site.summary(site.studies())
-    drawn = plots.outcome_plots(codes, chances, (NONE, LESION))
+    # Where every slice shows a lesion there are no curves to draw.
+    drawn = plots.outcome_plots(codes, chances, (NONE, LESION)) if np.ptp(codes) else {}
     return Evaluation({"method": METHOD, "settings": site.settings, **results}, drawn)
 
 

@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from msviewer.methods.reading import VOTERS
 from msviewer.methods.voters import Features, Voters
 from msviewer.training.lesion.trials import Form, Trial
+from msviewer.training.tables import DataError
 
 INPUTS = {
     "confidence": ("peak_confidence", "mean_confidence"),
@@ -47,6 +48,10 @@ class Examples:
 
     def fit(self, seed: int, without: Collection[str] = ()) -> Voters:
         """A step of the HMM that loses both its inputs to `without` reads the peak confidence again."""
+        if min(self.labels.sum(), len(self.labels) - self.labels.sum()) < 2 or len(set(self.subjects)) < 2:
+            raise DataError(
+                "The finder hit too few of the outlined lesions to train the voters: add data or steps."
+            )
         anfis = [name for names in INPUTS.values() for name in names if name not in without]
         steps = [[name for name in step if name not in without] or anfis[:1] for step in _HMM_STEPS]
         return Voters.fit(self.rows, self.labels, self.subjects, anfis, steps, seed=seed, max_rules=_RULES)
