@@ -59,9 +59,9 @@ class Evidence:
             if box is not None
         ]
 
-    def spot(self, index: int, allowed: np.ndarray) -> Proposal | None:
-        """A small disc about the slice's likeliest pixel of brain within the (row, column) mask `allowed`."""
-        allowed = (allowed & self.survey.brain[index])[self.maps.box[1:]]
+    def spot(self, index: int, within: np.ndarray | bool = True) -> Proposal | None:
+        """A small disc about the likeliest pixel of brain `within` a (row, column) mask, off any proposal."""
+        allowed = (within & self.survey.brain[index] & ~self._near_proposals(index))[self.maps.box[1:]]
         if not allowed.any():
             return None
         local = index - self.maps.box[0].start
@@ -128,6 +128,14 @@ class Evidence:
     @cached_property
     def _margins(self) -> tuple[int, ...]:
         return (0, *(max(1, round(_SURROUND_MM / mm)) for mm in self.survey.pixel_mm))
+
+    def _near_proposals(self, index: int) -> np.ndarray:
+        """(row, column) mask of the slice's proposals and their fringes."""
+        taken = np.zeros(self.survey.brain.shape[1:], bool)
+        for proposal in self.proposals:
+            if proposal.on_slice(index):
+                taken[proposal.box[1:]] |= proposal.mask[index - proposal.box[0].start]
+        return ndimage.maximum_filter(taken, [2 * round(2 / mm) + 1 for mm in self.survey.pixel_mm])
 
     def _surrounded(self, proposal: Proposal) -> tuple[Box, np.ndarray]:
         return widened(self._shifted(proposal.box, -1), proposal.mask, self._margins, self.maps.lesion.shape)

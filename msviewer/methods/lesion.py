@@ -14,7 +14,7 @@ from msviewer.lesions.findings import Findings, Sequence
 from msviewer.lesions.measure import Ruler, focus
 from msviewer.lesions.networks import FinderNetwork
 from msviewer.lesions.proposals import Evidence, Proposal
-from msviewer.lesions.survey import Survey, survey
+from msviewer.lesions.survey import survey
 from msviewer.methods.folder import StoredModel
 from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, Judgement
 from msviewer.methods.voters import Features, Voters
@@ -105,8 +105,7 @@ class LesionReading:
         return self.judge_region(index, np.ones(self.findings.labels.shape[1:], bool))
 
     def judge_region(self, index: int, region: np.ndarray) -> Judgement:
-        seen: Survey = self.evidence.survey
-        if reason := seen.slice_reason(index):
+        if reason := self.evidence.survey.slice_reason(index):
             return Judgement(UNSUPPORTED, reason=reason)
         findings = self.findings
         labels = findings.labels[index] * region
@@ -119,7 +118,7 @@ class LesionReading:
             spot = focus((slice(0, 1),) * 3, labels[None] == best.id)[1:]
             return Judgement(LESION if counted else NONE, best.votes, None, best.features, spot)
 
-        proposal = self.evidence.spot(index, region & ~near_proposals(self.evidence, index))
+        proposal = self.evidence.spot(index, region)
         if proposal is None:
             return Judgement(UNSUPPORTED, reason="There is too little brain here to judge.")
         features = region_features(self.evidence, proposal)
@@ -127,15 +126,6 @@ class LesionReading:
         if votes["hybrid"] >= VOTE_THRESHOLD:
             return Judgement(UNSUPPORTED, reason="The voters suspect a spot that the finder cannot outline.")
         return Judgement(NONE, votes, None, features, focus(proposal.box, proposal.mask)[1:])
-
-
-def near_proposals(evidence: Evidence, index: int) -> np.ndarray:
-    """(row, column) mask of the slice's proposals and their fringes, where no second spot is sought."""
-    taken = np.zeros(evidence.survey.brain.shape[1:], bool)
-    for proposal in evidence.proposals:
-        if proposal.on_slice(index):
-            taken[proposal.box[1:]] |= proposal.mask[index - proposal.box[0].start]
-    return ndimage.maximum_filter(taken, [2 * round(2 / mm) + 1 for mm in evidence.survey.pixel_mm])
 
 
 def _findings(stack: SliceStack, evidence: Evidence, voters: Jury, progress: Progress) -> Findings:

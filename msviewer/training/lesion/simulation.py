@@ -53,7 +53,7 @@ def simulated_head(
     inside = template.regions > 0
     tissues = np.where(inside, tissues, surround(template.from_brain, face, rng))
     below = template.regions == atlas.INFRATENTORIAL
-    tissues, inside, below = deformed(np.stack([tissues, inside, below]).astype(np.uint8), rng)
+    tissues, inside, below = _deformed(np.stack([tissues, inside, below]).astype(np.uint8), rng)
 
     truth = np.zeros((len(Truth), *tissues.shape), np.int8)
     truth[Truth.BRAIN], truth[Truth.INFRATENTORIAL] = inside, below
@@ -153,7 +153,7 @@ def noise(grain_mm: float, rng: np.random.Generator) -> np.ndarray:
     return 1.8 * smooth[0, 0].numpy()
 
 
-def deformed(maps: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _deformed(maps: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """(n, slice, row, column) labels under one random warp, fine enough to reshape gyri."""
     # The MNI brain is larger than most.
     scale = torch.diag(torch.tensor(rng.uniform(1.0, 1.14, 3), dtype=torch.float32))

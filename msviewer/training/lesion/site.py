@@ -24,7 +24,7 @@ from msviewer.scans.stack import SliceStack
 from msviewer.training import plots
 from msviewer.training.lesion import loop
 from msviewer.training.lesion.finder_lessons import FinderLessons
-from msviewer.training.lesion.head import Head, Truth, unknown_truth
+from msviewer.training.lesion.head import Head, Truth
 from msviewer.training.lesion.study import Study, slice_summary
 from msviewer.training.lesion.trials import Form, Reader, Trial
 from msviewer.training.request import Evaluation, Request
@@ -168,7 +168,7 @@ class _Site:
                 self.request.warn(f"{row.place} was left out: {reading.reason}")
                 continue
             seen, maps = reading.evidence.survey, reading.evidence.maps
-            truth = np.zeros_like(unknown_truth(lesions.shape))
+            truth = np.zeros((len(Truth), *lesions.shape), np.int8)
             truth[Truth.BRAIN], truth[Truth.LESION] = seen.brain, lesions
             for layer, chances in ((Truth.VENTRICLE, maps.ventricle), (Truth.CORTEX, maps.cortex)):
                 truth[layer][maps.box] = (chances > 0.5) & (seen.brain & ~lesions)[maps.box]

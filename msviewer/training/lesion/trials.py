@@ -16,7 +16,7 @@ from msviewer.lesions.intensity import signal
 from msviewer.lesions.networks import FinderNetwork, SurveyNetwork
 from msviewer.lesions.proposals import Evidence
 from msviewer.lesions.survey import survey
-from msviewer.methods.lesion import near_proposals, region_features
+from msviewer.methods.lesion import region_features
 from msviewer.scans import Scan
 from msviewer.scans.stack import SliceStack
 from msviewer.training.lesion.augment import as_jpeg
@@ -52,7 +52,7 @@ class Trial:
             return []
         slices = np.flatnonzero(evidence.survey.brain.any((1, 2)))
         some = slices[:: max(1, len(slices) // _SPOTS_PER_VOLUME)]
-        spots = [evidence.spot(index, ~near_proposals(evidence, index)) for index in some]
+        spots = [evidence.spot(index) for index in some]
         regions = [*evidence.proposals, *filter(None, spots)]
         return [
             (region_features(evidence, one), bool(self.truth[one.box][one.mask].any())) for one in regions
