@@ -29,6 +29,7 @@ class AnfisClassifier(LearntAnfis, Classifier):
         ridge: how strongly the rules' consequents are pulled towards each other.
         balanced: weigh the classes equally, so that the probabilities are those at equal prevalence.
         random_state: picks the rows to cluster in a large set.
+        tolerance: training ends early once the RMSE is below this.
 
     Attributes:
         system_: the `Sugeno` system, on the inputs as `scaling_` transforms them.
@@ -44,6 +45,7 @@ class AnfisClassifier(LearntAnfis, Classifier):
         ridge: float = 3.0,
         balanced: bool = False,
         random_state: int | None = 0,
+        tolerance: float = 0.0,
     ) -> None:
         self.columns = columns
         self.max_rules = max_rules
@@ -52,6 +54,7 @@ class AnfisClassifier(LearntAnfis, Classifier):
         self.ridge = ridge
         self.balanced = balanced
         self.random_state = random_state
+        self.tolerance = tolerance
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, codes = self._begin_fit(X, y)
@@ -67,7 +70,8 @@ class AnfisClassifier(LearntAnfis, Classifier):
         self.scaling_ = NormalScores.fit(X[:, self.columns_])
         inputs, targets = self.scaled_inputs(X), np.eye(class_count)[codes]
         centres, widths = self._first_premises(inputs, targets, codes)
-        fit = fit_sugeno(inputs, targets, self._row_weights(codes), centres, widths, self.epochs, self.ridge)
+        weights = self._row_weights(codes)
+        fit = fit_sugeno(inputs, targets, weights, centres, widths, self.epochs, self.ridge, self.tolerance)
         self.system_, self.training_errors_ = fit.system, fit.errors
         return fit.left_out
 

@@ -80,6 +80,7 @@ def fit_sugeno(
     widths: np.ndarray,
     epochs: int,
     ridge: float,
+    tolerance: float = 0.0,
 ) -> SugenoFit:
     """Each epoch solves the consequents by least squares, then takes a gradient step on the premises.
 
@@ -88,6 +89,7 @@ def fit_sugeno(
         centres, widths: where the bells start, (rule, input) and (input,).
         ridge: pulls each plane towards the mean plane, and that a little towards zero, so that neither a
             rule with few rows nor a pair of near-equal inputs runs wild.
+        tolerance: training ends once the RMSE is below this.
     """
     root_weights = np.sqrt(row_weights[:, None])
     rule_count = len(centres)
@@ -118,7 +120,7 @@ def fit_sugeno(
     premises = np.stack(np.broadcast_arrays(centres, np.log(widths), np.log(_FIRST_SLOPE)))
     loss, error, planes, gradient = solve(premises)
     errors, step = [error], _FIRST_STEP
-    while len(errors) < epochs and step > _LEAST_STEP and gradient.any():
+    while len(errors) < epochs and error >= tolerance and step > _LEAST_STEP and gradient.any():
         trial = premises - step * gradient / np.linalg.norm(gradient)
         outcome = solve(trial)
         if outcome[0] < loss:

@@ -45,6 +45,7 @@ class Voters:
         balanced: bool = False,
         seed: int = 0,
         max_rules: int = 8,
+        tolerance: float = 0.0,
     ) -> "Voters":
         """Train all three, calibrating and stacking on folds that keep each of `groups` whole.
 
@@ -58,7 +59,7 @@ class Voters:
 
         names = tuple(dict.fromkeys([*anfis_inputs, *(name for step in hmm_steps for name in step)]))
         hybrid = HybridClassifier(
-            AnfisClassifier([names.index(name) for name in anfis_inputs], max_rules),
+            AnfisClassifier([names.index(name) for name in anfis_inputs], max_rules, tolerance=tolerance),
             HmmClassifier([[names.index(name) for name in step] for step in hmm_steps]),
             balanced=balanced,
             random_state=seed,

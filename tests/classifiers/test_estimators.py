@@ -84,3 +84,13 @@ def test_the_hybrid_gains_from_members_that_see_different_columns():
     X, y, _ = skewed(1500, 1)
     anfis, hmm, both = (roc_auc_score(y, logs) for logs in hybrid.predict_all_log_proba(X)[:, 1].T)
     assert both > max(anfis, hmm) + 0.04
+
+
+def test_anfis_stops_at_the_first_epoch_below_its_tolerance():
+    X = np.random.default_rng(0).normal(size=(120, 2))
+    y = X[:, 0] * X[:, 1] > 0
+    errors = AnfisClassifier().fit(X, y).training_errors_
+    tolerance = (errors[0] + errors[-1]) / 2
+    stopped = AnfisClassifier(tolerance=tolerance).fit(X, y).training_errors_
+    assert stopped == errors[: len(stopped)]
+    assert stopped[-1] < tolerance <= stopped[-2]
