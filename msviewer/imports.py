@@ -1,5 +1,6 @@
 """Importing large libraries quickly, and without stalling the window."""
 
+import builtins
 import ctypes
 import gc
 import os
@@ -7,13 +8,47 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 _TURN = threading.Lock()
 LOADER = threading.Lock()
 """Held while torch's libraries load. A thread's first use of any other library would wait for the system's
 loader with Python's lock in hand, so work that runs at start-up takes this first."""
+
+
+class Deferred:
+    """Stands for a module, which is imported when the first of its names is used."""
+
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> Any:
+        import_module(self._module.partition(".")[0])  # the package first, or two threads could deadlock
+        value = getattr(import_module(self._module), name)
+        setattr(self, name, value)
+        return value
+
+
+def import_nibabel_alone() -> None:
+    """Import nibabel without pydicom, which takes five times as long. Call it before any thread starts.
+
+    nibabel wants it only for DICOM headers inside a NIfTI file, which we do not read.
+    """
+    if "pydicom" in sys.modules:
+        return
+    sys.modules["pydicom"] = None  # type: ignore[assignment]
+    try:
+        import_module("nibabel")
+    finally:
+        del sys.modules["pydicom"]
+
+
+def remove_qt_import_hook() -> None:
+    """PySide reads the source of each module imported after it, for its `__feature__`s, and we use none."""
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
 @contextmanager

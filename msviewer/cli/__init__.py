@@ -1,7 +1,6 @@
 """The command line. Each command's module is imported only when it is called."""
 
 import difflib
-import importlib
 import os
 import pkgutil
 import sys
@@ -10,7 +9,7 @@ from collections.abc import Callable
 import click
 
 from msviewer.cli.console import print_any_text
-from msviewer.imports import without_collections
+from msviewer.imports import import_nibabel_alone, remove_qt_import_hook, without_collections
 
 _COMMANDS = {
     "open": "msviewer.cli:open_window",
@@ -69,7 +68,7 @@ def open_window(context: click.Context, paths: tuple[str, ...], sample: bool) ->
 
         paths = (*paths, str(SAMPLE_SCAN))
     if _has_display():
-        context.exit(import_window()(list(paths)))
+        context.exit(import_window(for_scans=bool(paths))(list(paths)))
     if not paths:
         raise click.ClickException(
             "There is no display to open the window on. Name a scan, or pass --sample, to print its votes."
@@ -80,10 +79,14 @@ def open_window(context: click.Context, paths: tuple[str, ...], sample: bool) ->
     context.invoke(classify, paths=paths)
 
 
-def import_window() -> Callable[[list[str]], int]:
-    """What runs the window. Qt comes last, because it then reads the source of each module imported."""
+def import_window(for_scans: bool) -> Callable[[list[str]], int]:
+    """What runs the window, with what it needs at once if it is to open scans."""
     with without_collections():
-        importlib.import_module("msviewer.ui.state.assembly")
+        if for_scans:
+            import_nibabel_alone()
+        import PySide6.QtCore  # noqa: F401
+
+        remove_qt_import_hook()
         from msviewer.ui.app import run
     return run
 

@@ -5,10 +5,13 @@ from functools import cached_property, lru_cache, partial
 from itertools import product
 
 import numpy as np
-from nibabel import orientations
-from nibabel.affines import apply_affine
 
+from msviewer.imports import Deferred
 from msviewer.scans.stack import AXIS_CODES, Plane, SliceStack
+
+# The worklist is shown without them.
+affines = Deferred("nibabel.affines")
+orientations = Deferred("nibabel.orientations")
 
 _OBLIQUE_FROM_DEGREES = 0.5
 _FINEST_PIXEL_MM = 0.6  # finer planes take longer to sample, and show no more across thick slices
@@ -66,7 +69,7 @@ class Grid:
 
     def position_mm(self, index: float, row: float, column: float) -> np.ndarray | None:
         """(3,) RAS+ position of a point, with pixel centres at whole numbers; None without geometry."""
-        return None if self.affine is None else apply_affine(self.affine, (index, row, column))
+        return None if self.affine is None else affines.apply_affine(self.affine, (index, row, column))
 
     def indices_on(self, other: "Grid", points: np.ndarray | tuple[float, ...]) -> np.ndarray:
         """Where (..., 3) points of this grid lie on another, as fractional (slice, row, column)."""
@@ -74,7 +77,7 @@ class Grid:
             return np.asarray(points, float)
         assert self.affine is not None
         assert other.affine is not None
-        return apply_affine(np.linalg.solve(other.affine, self.affine), points)
+        return affines.apply_affine(np.linalg.solve(other.affine, self.affine), points)
 
     def contains(self, indices: np.ndarray) -> np.ndarray:
         """Which of (..., 3) whole (slice, row, column) indices lie on the grid."""
@@ -139,7 +142,7 @@ def _interpolated(
 ) -> np.ndarray:
     from scipy import ndimage  # would delay the first image
 
-    first_pixel = apply_affine(to_voxels, (index, 0, 0))
+    first_pixel = affines.apply_affine(to_voxels, (index, 0, 0))
     image = ndimage.affine_transform(
         values, to_voxels[:3, :3], first_pixel, (1, *shape), np.float32, order=1, mode="nearest"
     )[0]
@@ -182,7 +185,7 @@ def _straightened(affine: np.ndarray, shape: np.ndarray, axes: np.ndarray) -> tu
     spacing = np.array([sizes[0], pixel_mm, pixel_mm])
 
     corners = np.array(list(product(*((0, extent - 1) for extent in shape))))
-    corners_along_axes = apply_affine(affine, corners) @ directions
+    corners_along_axes = affines.apply_affine(affine, corners) @ directions
     low, high = corners_along_axes.min(axis=0), corners_along_axes.max(axis=0)
     new_shape = np.ceil((high - low) / spacing).astype(int) + 1
     first_pixel = (low + high) / 2 - spacing * (new_shape - 1) / 2

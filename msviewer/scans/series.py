@@ -10,6 +10,7 @@ from msviewer.progress import Progress, no_progress
 from msviewer.scans.files import StoredFile
 from msviewer.scans.labels import holds_labels
 from msviewer.scans.scan import Coverage, Scan, ScanDetails
+from msviewer.scans.stack import SliceStack
 
 PREVIEW_PIXELS = 128
 
@@ -84,8 +85,6 @@ class Series(ABC):
 
         It is turned as on screen, and higher values are brighter, also for an inverted scan.
         """
-        from msviewer.scans.stack import SliceStack  # imports nibabel, which listing does without
-
         stack = SliceStack.of(self._middle_slice())
         image = stack.pixels[len(stack) // 2]
         extent = np.multiply(image.shape, stack.spacing_mm[1:] if stack.spacing_mm else 1.0)

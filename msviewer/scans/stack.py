@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from nibabel import orientations
 
+from msviewer.imports import Deferred
 from msviewer.scans.scan import Coverage, Plane, Scan
+
+orientations = Deferred("nibabel.orientations")  # the worklist is shown without it
 
 # Where the slice, row and column indices run to. The patient's right is on the screen's left.
 AXIS_CODES: dict[Plane, str] = {"axial": "SPL", "coronal": "AIL", "sagittal": "RIP"}

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
@@ -12,6 +11,7 @@ from msviewer.methods.explanation import FuzzyInput, HmmExplanation
 from msviewer.ui import theme
 from msviewer.ui.state.screen.captions import number
 from msviewer.ui.views.colours import viridis
+from msviewer.ui.views.marks import path_through
 
 _ALIGN = Qt.AlignmentFlag
 RULE_LOOKS = (
@@ -82,7 +82,7 @@ class Memberships(Chart):
                 else ("#414a55", Qt.PenStyle.SolidLine)
             )
             y = area.bottom() - 1 - np.array(membership.curve) * (area.height() - 4)
-            painter.strokePath(arrayToQPath(x, y), QPen(QColor(colour), 1.5 if shown else 1, style))
+            painter.strokePath(path_through(x, y), QPen(QColor(colour), 1.5 if shown else 1, style))
         here = float(np.interp(each.value, span, edges))
         painter.setPen(QPen(QColor("white"), 1.5))
         painter.drawLine(QLineF(here, area.top(), here, area.bottom()))

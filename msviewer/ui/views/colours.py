@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import pyqtgraph as pg
 from PySide6.QtGui import qRgb, qRgba
 
 from msviewer.anatomy.structures import Structure
@@ -24,6 +23,8 @@ ANATOMY = {
 
 @cache
 def viridis() -> list[int]:
+    import pyqtgraph as pg  # would delay the first image
+
     table = pg.colormap.get("viridis").getLookupTable(nPts=256, alpha=False)
     return [qRgb(*colour) for colour in table.tolist()]
 

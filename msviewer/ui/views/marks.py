@@ -1,9 +1,8 @@
 """What is drawn on the anatomy: lesion outlines, the reader's region and the crosshair."""
 
 import numpy as np
-from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from msviewer.ui import theme
 from msviewer.ui.state.modes import Tool
@@ -25,6 +24,14 @@ LOOKS = {
 }
 
 
+def path_through(x: np.ndarray, y: np.ndarray) -> QPainterPath:
+    """The straight lines from each point to the next."""
+    points = QPolygonF(list(map(QPointF, x.tolist(), y.tolist())))
+    path = QPainterPath()
+    path.addPolygon(points)
+    return path
+
+
 def lesion_paths(labels: np.ndarray) -> dict[int, QPainterPath]:
     """For each id in a (row, column) label image, its edge, with x the column and y the row."""
     from skimage.measure import find_contours
@@ -40,7 +47,7 @@ def lesion_paths(labels: np.ndarray) -> dict[int, QPainterPath]:
         path = paths[int(each)] = QPainterPath()
         for contour in find_contours(inside, 0.5, fully_connected="high"):
             y, x = (contour + corner).T
-            path.addPath(arrayToQPath(x, y, finiteCheck=False))
+            path.addPath(path_through(x, y))
     return paths
 
 

@@ -1,9 +1,8 @@
-"""One pane on screen. It takes every mouse event itself: pyqtgraph's habits are not a radiologist's."""
+"""One pane on screen, with its mouse and keys."""
 
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QSizePolicy
 
 from msviewer.ui import theme
 from msviewer.ui.state.modes import Pane, PaneKind, Tool
@@ -35,14 +34,14 @@ _WHILE_EMPTY = {
 }
 
 
-class SliceView(pg.GraphicsView):
+class SliceView(QAbstractScrollArea):
     """Shows the frame that `Frames` drew of its `scene`, with the brush over it."""
 
     painted = Signal()
     double_clicked = Signal()
 
     def __init__(self, pane: Pane, scenes: Scenes, controls: Controls, drawing: Worker) -> None:
-        super().__init__(background="black")
+        super().__init__()
         self.pane = pane
         self.scene_shown: Scene | None = None
         self._scenes, self._controls = scenes, controls
@@ -54,6 +53,7 @@ class SliceView(pg.GraphicsView):
         self._scrolled = 0  # slices since the scene before: the next scroll is likely to be the same
         self.setAccessibleName(_NAMES[pane.kind])
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumSize(120, 120)
         # The stage shares out the room.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -142,10 +142,8 @@ class SliceView(pg.GraphicsView):
                 write(painter, QRectF(self.rect()), Qt.AlignmentFlag.AlignCenter, waiting, theme.QUIET)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if event:  # pyqtgraph calls this with None while the view is still being built
-            self._pointer.set(None)  # another place is under it now
-            self.refresh()
+        self._pointer.set(None)  # another place is under it now
+        self.refresh()
 
     def showEvent(self, event: QEvent) -> None:
         self.refresh()
