@@ -13,4 +13,5 @@ def autocast() -> AbstractContextManager[object]:
     """bfloat16 where the hardware has it. Elsewhere it is emulated, many times slower than float32."""
     if torch.cuda.is_available():
         return torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_bf16_supported())
-    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+    has_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16)

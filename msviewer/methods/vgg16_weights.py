@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from msviewer.features.vgg16 import Vgg16
 
 REPOSITORY, FILE_NAME, DOWNLOAD_MB = "timm/vgg16.tv_in1k", "model.safetensors", 553
+REVISION = "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f"
 FOLDER_VARIABLE = "MSVIEWER_VGG16_WEIGHTS"
 
 # Of the convolutions. Other weights of the same shape would give votes that look sound and mean nothing.
@@ -37,7 +38,7 @@ def find() -> Path | None:
         return Path(named) / FILE_NAME if Path(named).is_dir() else Path(named)
     from huggingface_hub import try_to_load_from_cache
 
-    found = try_to_load_from_cache(REPOSITORY, FILE_NAME)
+    found = try_to_load_from_cache(REPOSITORY, FILE_NAME, revision=REVISION)
     return Path(found) if isinstance(found, str) else None
 
 
@@ -57,7 +58,7 @@ def download(progress: Progress = no_progress) -> Path:
     # Xet's transfers run in native threads, which an exception from `progress` does not stop.
     constants.HF_HUB_DISABLE_XET = True
     try:
-        return Path(hf_hub_download(REPOSITORY, FILE_NAME, token=False, tqdm_class=Relay))
+        return Path(hf_hub_download(REPOSITORY, FILE_NAME, revision=REVISION, token=False, tqdm_class=Relay))
     except Cancelled:
         raise
     except Exception as error:  # Which ones its HTTP client raises depends on the hub's version.

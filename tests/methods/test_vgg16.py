@@ -1,3 +1,5 @@
+import re
+
 import huggingface_hub
 import numpy as np
 import pytest
@@ -19,12 +21,27 @@ from msviewer.training.request import Request
 @pytest.fixture
 def no_weights(monkeypatch):
     monkeypatch.delenv(vgg16_weights.FOLDER_VARIABLE, raising=False)
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, **__: None)
 
 
 def test_loading_never_downloads(no_weights):
     with pytest.raises(vgg16_weights.WeightsMissing, match="553 MB"):
         load_model("vgg16-woa")
+
+
+def test_one_revision_is_fetched_and_is_then_found_in_the_cache(tmp_path, monkeypatch):
+    def fetch(repository, name, revision, **_):
+        assert re.fullmatch("[0-9a-f]{40}", revision), "a branch or a tag can be moved"
+        file = tmp_path / f"models--{repository.replace('/', '--')}" / "snapshots" / revision / name
+        file.parent.mkdir(parents=True)
+        file.touch()
+        return file
+
+    monkeypatch.delenv(vgg16_weights.FOLDER_VARIABLE, raising=False)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", fetch)
+    assert vgg16_weights.find() is None
+    assert vgg16_weights.download() == vgg16_weights.find()
 
 
 def test_offline_is_said_in_a_sentence(monkeypatch):
