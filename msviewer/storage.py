@@ -10,7 +10,7 @@ import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +18,8 @@ _DRAFT_PREFIX, _DRAFT_SUFFIX = ".msviewer-", ".part"
 _ABANDONED_AFTER_SECONDS = 600.0
 _OPEN_FILES = Path("/proc/self/fd")
 _CAN_BE_NAMELESS = hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir()
+_IN_USE_ON_WINDOWS = (5, 32)  # ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION
+_PAUSES_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0, 0.0)  # after each try
 
 
 def write_file(path: Path, content: bytes, *, overwrite: bool = True, private: bool = False) -> None:
@@ -44,6 +46,9 @@ def write_files(contents: Mapping[Path, bytes], *, overwrite: bool = True, priva
                 drafts[path] = _Draft(path.parent, 0o600 if private else 0o666)
                 cleanup.callback(drafts[path].discard)
                 drafts[path].write(content)
+        if overwrite and len(drafts) > 1:
+            for path in drafts:
+                _check_replaceable(path)
         for path, draft in drafts.items():
             with _blaming(path):
                 draft.publish(path, overwrite)
@@ -60,11 +65,11 @@ def draft_folder(folder: Path) -> Iterator[Path]:
         new.mkdir()
         yield new
         if folder.exists():
-            folder.rename(old)
-        new.rename(folder)
+            move(folder, old)
+        move(new, folder)
     finally:
         if old.exists() and not folder.exists():
-            old.rename(folder)
+            move(old, folder)
         shutil.rmtree(work, ignore_errors=True)
 
 
@@ -73,6 +78,16 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     with draft_folder(folder) as draft:
         for name, content in files.items():
             write_file(draft / name, content)
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a file or a folder, in place of any file at `target`. Raises `OSError`."""
+    _when_not_in_use(lambda: source.replace(target), target)
+
+
+def remove(path: Path) -> None:
+    """Delete a file, if it is there. Raises `OSError`."""
+    _when_not_in_use(lambda: path.unlink(missing_ok=True), path)
 
 
 def make_private_folder(folder: Path) -> None:
@@ -132,21 +147,40 @@ class _Draft:
             # Takes the name, or fails if another program just has. A link would not work on a memory stick.
             path.touch(exist_ok=False)
         try:
-            self._path.replace(path)
+            move(self._path, path)
         except BaseException:
             if not overwrite:
-                path.unlink()
+                remove(path)
             raise
 
     def discard(self) -> None:
         with suppress(OSError):  # a full disk refuses the rest of the buffer again
             self._stream.close()
-        self._path.unlink(missing_ok=True)
+        remove(self._path)
 
     def _link(self, path: Path) -> None:
         descriptor = self._stream.fileno()
         # Python follows the link in /proc only when given a descriptor, which an absolute path then ignores.
         os.link(_OPEN_FILES / str(descriptor), path, src_dir_fd=descriptor, follow_symlinks=True)
+
+
+def _when_not_in_use(change: Callable[[], object], path: Path) -> None:
+    """Windows renames and deletes no open file. A virus scanner or one of our own readers soon lets go."""
+    for pause in _PAUSES_SECONDS:
+        try:
+            change()
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE_ON_WINDOWS:
+                raise
+        time.sleep(pause)
+    raise PermissionError(errno.EACCES, "It is open in another program, or is read-only", str(path))
+
+
+def _check_replaceable(path: Path) -> None:
+    """Renaming a file to itself changes nothing, but fails on Windows if, say, a PDF viewer has it open."""
+    with _blaming(path), suppress(FileNotFoundError):
+        move(path, path)
 
 
 def _open_nameless(folder: Path, mode: int) -> int | None:

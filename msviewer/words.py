@@ -1,8 +1,11 @@
 """Wording that the window and the reports share."""
 
+import sys
 from collections.abc import Sequence
 from datetime import date
 
+CTRL = "Cmd" if sys.platform == "darwin" else "Ctrl"
+"""The key that Qt calls Ctrl, as the keyboard has it."""
 UNKNOWN = "\N{EN DASH}"
 _DAYS_IN_A_MONTH = 365.25 / 12
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from msviewer import storage
 from msviewer.cli.console import plain, progress_bars, refusing, report
 from msviewer.export.files import DICOM_FORMATS, Format, export, save_reason, why_not
 from msviewer.export.report import Report
@@ -122,7 +123,7 @@ def _make_room(findings: Path) -> None:
     try:
         findings.parent.mkdir(parents=True, exist_ok=True)
         if _is_stop(findings):
-            findings.unlink()
+            storage.remove(findings)
     except OSError as error:
         raise ExportError(
             f"Nothing can be written in {findings.parent}: {str(error.strerror).lower()}."

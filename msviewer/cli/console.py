@@ -1,5 +1,6 @@
 """What the commands print: messages, refusals and progress."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +11,12 @@ from msviewer.progress import Progress
 
 
 def print_any_text() -> None:
-    """Have the console escape what its encoding lacks, such as a name in another script, and not fail."""
+    """Have the console escape what its encoding lacks, such as a name in another script, and not fail.
+
+    A program that Windows starts without a console has no streams at all, and libraries print to them anyway.
+    """
+    sys.stdout = sys.stdout or open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115, PTH123
+    sys.stderr = sys.stderr or sys.stdout
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

@@ -15,6 +15,7 @@ from msviewer.export.sections import ExportError
 
 _ENDING = re.compile(r"\.(nii|hdr|img|mg[hz]|nrrd|nhdr|dcm|zip|png|jpe?g|tiff?|bmp)(\.gz)?$", re.IGNORECASE)
 _MOST_NAME_BYTES = 120
+_DEVICE_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def folder_names(studies: Sequence[Case], private: bool) -> list[str]:
@@ -63,8 +64,10 @@ def _trail(source: str) -> tuple[str, ...]:
 
 def _safe_name(text: str) -> str:
     encoding = sys.getfilesystemencoding()
-    name = re.sub(r"[^\w.-]+", "_", text).encode(encoding, "ignore")
-    return name[-_MOST_NAME_BYTES:].decode(encoding, "ignore").strip("._-") or "scan"
+    encoded = re.sub(r"[^\w.-]+", "_", text).encode(encoding, "ignore")
+    name = encoded[-_MOST_NAME_BYTES:].decode(encoding, "ignore").strip("._-") or "scan"
+    is_device = sys.platform == "win32" and _DEVICE_ON_WINDOWS.fullmatch(name)
+    return f"scan_{name}" if is_device else name
 
 
 @contextmanager

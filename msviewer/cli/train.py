@@ -12,6 +12,7 @@ from msviewer.cli.console import plain, progress_bars, refusing, report
 from msviewer.cli.models import fetch_vgg16_weights
 from msviewer.cli.options import weights_option
 from msviewer.methods.folder import ModelError, check_destination, write_model
+from msviewer.methods.registry import check_torch
 from msviewer.training.columns import parse_labels
 from msviewer.training.request import OWN_OPTIONS, TRAINERS, Request, trainer
 
@@ -113,6 +114,7 @@ def running(out: Path, data: Path, method: str, no_cache: bool, **given: Any) ->
         )
     cache = None if no_cache else usual_folder()
     with refusing(DataError, ModelError):
+        check_torch()
         if method == "vgg16-woa":
             fetch_vgg16_weights()
         with progress_bars() as stage:

@@ -14,6 +14,8 @@ from typing import Any
 
 from filelock import FileLock
 
+from msviewer import storage
+
 FORMAT_VERSION = 1
 _NAME = ".msviewer-cohort"
 
@@ -80,7 +82,7 @@ class Ledger:
     def remove_files(self, record: Record) -> None:
         """Delete what was written for a study, and nothing else."""
         for name in record.files:
-            (self.out / name).unlink(missing_ok=True)
+            storage.remove(self.out / name)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

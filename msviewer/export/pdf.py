@@ -1,5 +1,6 @@
 """A report as a PDF: one page for an ordinary case, and the tables behind it. It needs no display."""
 
+import sys
 from collections.abc import Callable
 from functools import cache, partial
 from importlib.util import find_spec
@@ -97,7 +98,8 @@ def printed(flow: Flow, title: str, margins: Callable[[QPainter, int, int], None
 def start_qt() -> None:
     """matplotlib's copy of the font makes pages alike everywhere; other scripts use the system's fonts."""
     if QApplication.instance() is None:
-        QApplication(["msviewer", "-platform", "offscreen"])
+        # On Windows the offscreen platform sees none of the system's fonts, and its own needs no display.
+        QApplication(["msviewer", "-platform", "windows" if sys.platform == "win32" else "offscreen"])
     if (spec := find_spec("matplotlib")) and spec.origin:
         for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
             QFontDatabase.addApplicationFont(str(Path(spec.origin).parent / "mpl-data/fonts/ttf" / name))

@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+from importlib.util import find_spec
 from pathlib import Path
 
 from msviewer.bundled import MODELS
@@ -34,11 +35,22 @@ def load_model(name_or_folder: str | os.PathLike[str] = DEFAULT_MODEL) -> Model:
         raise ModelError(
             f"The model in {folder} uses the method {stored.method!r}, which needs a newer msviewer."
         )
+    if stored.method == "vgg16-woa":
+        check_torch()
     model_class = pkgutil.resolve_name(_MODEL_CLASSES[stored.method])
     try:
         return model_class.from_stored(stored)
     except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
         raise damaged(folder, f"its content does not fit the method {stored.method}") from error
+
+
+def check_torch() -> None:
+    """Raises `ModelError` where torch is not installed."""
+    if find_spec("torch") is None:
+        raise ModelError(
+            "Training, evaluating and VGG16 need PyTorch, which is not installed: it has no build for "
+            "Intel Macs. The other models read scans without it."
+        )
 
 
 def model_folder(name_or_folder: str | os.PathLike[str]) -> Path:

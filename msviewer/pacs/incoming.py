@@ -18,7 +18,7 @@ from msviewer.scans.dicom.fields import Fields
 from msviewer.scans.dicom.identity import is_uid
 from msviewer.scans.failures import reading
 from msviewer.scans.scan import ScanDetails
-from msviewer.storage import make_private_folder, remove_drafts, write_file
+from msviewer.storage import make_private_folder, move, remove, remove_drafts, write_file
 
 _DRAFTS_KEPT_SECONDS = 7 * 24 * 3600
 
@@ -94,15 +94,15 @@ def writing_to(folder: Path) -> Iterator[None]:
 def _merge(new: Path, old: Path) -> None:
     """A new study or series appears at a stroke. A file that is the same is left alone: it may be open."""
     if not old.exists():
-        new.rename(old)
+        move(new, old)
     elif new.is_dir():
         for each in list(new.iterdir()):
             _merge(each, old / each.name)
         new.rmdir()
     elif filecmp.cmp(new, old, shallow=False):
-        new.unlink()
+        remove(new)
     else:
-        new.replace(old)
+        move(new, old)
 
 
 def _digest(text: str) -> str:

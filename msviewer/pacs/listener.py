@@ -3,6 +3,7 @@
 import errno
 import socket
 import ssl
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -98,6 +99,8 @@ def listening(
     handlers = [*handlers, (evt.EVT_CONN_OPEN, _prepare_socket), (evt.EVT_REQUESTED, admit)]
     tls: Any = port.tls and _LateHandshake(port.tls)
     try:
+        if sys.platform == "win32":
+            _check_free(port)
         server: Any = entity.start_server(
             (port.address, port.number), block=False, ssl_context=tls, evt_handlers=handlers
         )
@@ -112,6 +115,13 @@ def listening(
         for association in entity.active_associations:
             cut(association.dul.socket)
             association.join(1.0)
+
+
+def _check_free(port: Port) -> None:
+    """pynetdicom sets SO_REUSEADDR, with which Windows lets it share a port, and so miss calls, unwarned."""
+    family = socket.AF_INET6 if ":" in port.address else socket.AF_INET
+    with socket.socket(family) as trial:
+        trial.bind((port.address, port.number))
 
 
 def _storing_entity(title: str, callers: Sequence[Caller]) -> AE:

@@ -13,7 +13,7 @@ from pynetdicom.events import Event
 from msviewer.pacs import PacsError, incoming
 from msviewer.pacs.incoming import Incoming
 from msviewer.pacs.listener import Caller, Port, listening, storing
-from msviewer.storage import draft_path
+from msviewer.storage import draft_path, remove
 
 _ARRIVING = "arriving-"
 _UNFINISHED = ".unfinished"
@@ -96,7 +96,7 @@ class Receiver:
         mark.touch()
         marks[study] = mark
         if before != mark and call not in self._failed:
-            before.unlink(missing_ok=True)
+            remove(before)
 
     def _end_call(self, event: Event, said_goodbye: bool) -> None:
         with self._lock:
@@ -105,7 +105,7 @@ class Receiver:
             for study, mark in self._marks.pop(event.assoc, {}).items():
                 self._last_file[study] = time.monotonic()
                 if ended_well:
-                    mark.unlink(missing_ok=True)
+                    remove(mark)
                 else:
                     mark.touch()  # another call may have sent a part of the same series, and ended well
 

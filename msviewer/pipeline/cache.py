@@ -83,12 +83,12 @@ class Cache:
     def clear(self) -> None:
         """Delete every entry. Raises `OSError`."""
         for path in self.folder.glob(f"*{_ENDING}"):
-            path.unlink(missing_ok=True)
+            storage.remove(path)
 
     def forget(self, voxels: str) -> None:
         """Delete what any model said of the stack with this `voxels_key`. Raises `OSError`."""
         for path in self.folder.glob(f"{voxels}*{_ENDING}"):
-            path.unlink(missing_ok=True)
+            storage.remove(path)
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}{_ENDING}"

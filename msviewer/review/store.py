@@ -78,7 +78,7 @@ class Store:
     def delete(self, key: str) -> None:
         """Delete one of `reviews`. For an open scan use `Editor.forget`, or its next edit stores it anew."""
         with _failing("The review was not deleted"), self._locked():
-            self._path(key).unlink(missing_ok=True)
+            storage.remove(self._path(key))
             storage.remove_drafts(self.folder, older_than_seconds=0)
 
     def forget(self, key: ScanKey) -> None:
@@ -89,7 +89,7 @@ class Store:
                 if not found.whole:
                     self._write(key, Edits())
                     break
-                found.path.unlink()
+                storage.remove(found.path)
 
     def load(self, key: ScanKey) -> Edits | None:
         """The work on a scan, also that from when its series had more or fewer files. It writes nothing."""
@@ -111,12 +111,12 @@ class Store:
             try:
                 found = self._find(key)
             except _Damaged as damage:
-                damage.path.rename(path.with_stem(f"{key.name}-damaged-{secrets.token_hex(4)}"))
+                storage.move(damage.path, path.with_stem(f"{key.name}-damaged-{secrets.token_hex(4)}"))
                 found = None
             edits = merged(base, edits, found.edits if found else base)
             self._write(key, edits)
             if found and found.whole and found.path != path:
-                found.path.unlink()
+                storage.remove(found.path)
         return edits
 
     def _find(self, key: ScanKey) -> _Found | None:

@@ -8,13 +8,13 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any, BinaryIO, cast
 
 from msviewer.progress import Progress
 from msviewer.scans import limits
 from msviewer.scans.failures import ScanError, reading
+from msviewer.scans.zips import opened_zip
 from msviewer.storage import is_draft
 
 GZIP_MAGIC = b"\x1f\x8b"
@@ -65,7 +65,8 @@ class StoredFile:
             return StoredFile.at(str(path), label, path.stat())
         member = self.members[-1].removesuffix(self.name) + name
         try:
-            size = _archive(self.path, self.stamp, self.members[:-1]).getinfo(member).file_size
+            with opened_zip(self.path, self.stamp, self.members[:-1]) as archive:
+                size = archive.getinfo(member).file_size
         except KeyError:
             raise missing from None
         return replace(self, label=label, size=size, members=(*self.members[:-1], member))
@@ -79,9 +80,11 @@ class StoredFile:
             with self.path.open("rb") as stream:
                 yield stream
         else:
-            archive = _archive(self.path, self.stamp, self.members[:-1])
-            # Buffered, because each step back in a bare member unpacks it again from its start.
-            with io.BufferedReader(cast(Any, archive.open(self.members[-1]))) as stream:
+            with (
+                opened_zip(self.path, self.stamp, self.members[:-1]) as archive,
+                # Buffered, because each step back in a bare member unpacks it again from its start.
+                io.BufferedReader(cast(Any, archive.open(self.members[-1]))) as stream,
+            ):
                 yield stream
 
 
@@ -117,7 +120,8 @@ def files_in_folder(folder: str, problems: list[str], progress: Progress) -> lis
                     continue
                 label = printable(prefix + entry.name)
                 with noting(problems), reading(label):
-                    status = entry.stat()
+                    # On Windows `entry.stat` has no inode, and lags behind a file that is being written.
+                    status = os.stat(entry.path)  # noqa: PTH116
                     if stat.S_ISREG(status.st_mode):
                         found.append(StoredFile.at(entry.path, label, status))
                     elif stat.S_ISDIR(status.st_mode):
@@ -142,10 +146,11 @@ def files_in_zip(file: StoredFile) -> list[StoredFile]:
             f"{file.label} is too large: the limit for a zip inside a zip is "
             f"{limits.MAX_INNER_ZIP_BYTES / 1e9:g} GB. Unpack the outer one."
         )
-    with reading(file.label, "it is not a complete zip"):
-        members = [
-            each for each in _archive(file.path, file.stamp, file.members).infolist() if not each.is_dir()
-        ]
+    with (
+        reading(file.label, "it is not a complete zip"),
+        opened_zip(file.path, file.stamp, file.members) as archive,
+    ):
+        members = [each for each in archive.infolist() if not each.is_dir()]
     if len(members) > limits.MAX_FILES:
         raise too_many_files(file.label)
     for member in members:
@@ -179,12 +184,3 @@ def noting(problems: list[str]) -> Iterator[None]:
 
 def _stamp(status: os.stat_result) -> _Stamp:
     return status.st_size, status.st_mtime_ns
-
-
-@lru_cache(maxsize=4)
-def _archive(path: Path, stamp: _Stamp, members: tuple[str, ...]) -> zipfile.ZipFile:
-    """Kept open, since reading the table of contents again for each member takes quadratic time."""
-    if not members:
-        return zipfile.ZipFile(path)
-    # In memory, since each step back in a packed member would unpack it again from its start.
-    return zipfile.ZipFile(io.BytesIO(_archive(path, stamp, members[:-1]).read(members[-1])))

@@ -2,17 +2,16 @@
 
 import signal
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject, Qt, Signal
 
 from msviewer.methods.reading import Model
 from msviewer.pipeline.cache import Cache
+from msviewer.ui.desktop import Application, forgetful_file_dialogs
 from msviewer.ui.state.analysing.loading import load_without_stalls
 from msviewer.ui.state.assembly import Parts
 from msviewer.ui.state.faults import FaultLog
@@ -40,9 +39,9 @@ class _MainThreadCaller(QObject):
         function()
 
 
-def make_application() -> QApplication:
+def make_application() -> Application:
     sys.setswitchinterval(_SWITCH_SECONDS)
-    application = QApplication([_NAME])
+    application = Application([_NAME])
     application.setDesktopFileName(_NAME)
     apply_theme(application)
     return application
@@ -71,14 +70,6 @@ def showing_faults(faults: FaultLog) -> Iterator[None]:
         sys.excepthook = before
 
 
-@contextmanager
-def _forgetful_file_dialogs() -> Iterator[None]:
-    """Qt's own file dialog would note the folders it visited, patients' names and all, in settings."""
-    with tempfile.TemporaryDirectory(prefix=_NAME) as folder:
-        QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, folder)
-        yield
-
-
 def run(paths: Sequence[str]) -> int:
     """Show the window, with `paths` open in it, until it is closed. Returns the exit status."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl+C in the terminal would be shown as a fault
@@ -88,7 +79,8 @@ def run(paths: Sequence[str]) -> int:
         platformdirs.user_config_path(_NAME, False),
         results=Cache(),
     )
-    with _forgetful_file_dialogs(), showing_faults(window.parts.faults):
+    application.handed_over.connect(window.files.take_drop)
+    with forgetful_file_dialogs(), showing_faults(window.parts.faults):
         window.parts.opener.open(paths)
         window.show()
         status = application.exec()

@@ -1,5 +1,6 @@
 """What a key or a menu item is. `menus` lists them all."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -7,23 +8,24 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 
 from msviewer.ui import theme
+from msviewer.words import CTRL
 
 HIDE_OVERLAYS_KEY = "Space"
 GESTURES = {
     "Wheel": "Slice",
     "Left drag": "Window and level",
     "Click": "Choose a lesion",
-    "Ctrl+click": "Choose several",
+    f"{CTRL}+click": "Choose several",
     "Middle drag": "Pan",
     "Right drag": "Zoom",
-    "Ctrl+wheel": "Zoom",
+    f"{CTRL}+wheel": "Zoom",
     "Shift+move": "Crosshair",
     "Double click": "Fill the window",
     f"Hold {HIDE_OVERLAYS_KEY}": "Hide every overlay",
 }
 IN_PLACE_OF_THE_MOUSE = {
-    "Ctrl+arrow": "Move the crosshair; sort a table",
-    "Ctrl+Shift+arrow": "Move it ten pixels",
+    f"{CTRL}+arrow": "Move the crosshair; sort a table",
+    f"{CTRL}+Shift+arrow": "Move it ten pixels",
     "Enter": "Press the tool there; let go",
 }
 
@@ -73,7 +75,7 @@ def make_action(command: Command, parent: QObject, run: Callable[[Command], None
     if command.yields:
         action.setText(f"{command.title}\t{command.key_text}")
     else:
-        action.setShortcuts([QKeySequence(key) for key in command.keys.split()])
+        action.setShortcuts([QKeySequence(key) for key in _system_keys(command)])
     if command.icon:
         action.setIcon(theme.icon(command.icon))
         action.setIconVisibleInMenu(False)
@@ -82,3 +84,9 @@ def make_action(command: Command, parent: QObject, run: Callable[[Command], None
     action.setCheckable(command.is_on is not None)
     action.triggered.connect(lambda: run(command))
     return action
+
+
+def _system_keys(command: Command) -> list[str]:
+    """Qt itself reads Ctrl as Cmd on a Mac, but there the key that is called "delete" is Backspace."""
+    keys = command.keys.split()
+    return [*keys, "Backspace"] if sys.platform == "darwin" and "Del" in keys else keys

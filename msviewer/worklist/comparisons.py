@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from msviewer import storage
 from msviewer.pipeline.cache import VOXELS_DIGITS, Answers, Cache
 from msviewer.worklist.index import Worklist
 
@@ -29,7 +30,7 @@ class KeptComparisons(Cache):
     def forget_as_prior(self, voxels: str) -> None:
         """Delete those in which the stack with this `voxels_key` is the prior. Raises `OSError`."""
         for path in self.folder.glob(f"*{voxels}.*"):
-            path.unlink(missing_ok=True)
+            storage.remove(path)
 
     def _trim(self) -> None:
         """Nothing ages out."""

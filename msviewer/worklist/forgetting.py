@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
+from msviewer import storage
 from msviewer.pipeline.cache import Cache, voxels_key
 from msviewer.progress import Progress, no_progress, step_of
 from msviewer.review.keys import ScanKey
@@ -85,7 +86,7 @@ def _delete_received(worklist: Worklist, number: int, record: Record) -> None:
     }
     for path in map(Path, record.files.keys() - others):
         if record.study.is_dicom and path.parent.resolve().is_relative_to(received):
-            path.unlink(missing_ok=True)
+            storage.remove(path)
     # Its folder also holds what is no image, such as reports, and may be a copy of a study listed before.
     study_uid = record.header.details.study_uid
     if is_uid(study_uid) and (folder := received / study_uid).is_dir() and not folder.is_symlink():
@@ -100,6 +101,6 @@ def _own(worklist: Worklist, number: int, kind: Trace) -> list[str]:
 
 def _delete_reviews(reviews: Store, name: str) -> None:
     """With any damaged one that was set aside, and the UIDs that its lesions were exported with."""
-    TrackingStore(reviews.folder.parent).path(name).unlink(missing_ok=True)
+    storage.remove(TrackingStore(reviews.folder.parent).path(name))
     for path in reviews.folder.glob(f"{name}*.json"):
         reviews.delete(path.stem)

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 
+from msviewer import storage
 from msviewer.pipeline.cache import VOXELS_DIGITS, Answers, Cache
 from msviewer.worklist.database import WorklistError
 from msviewer.worklist.index import Trace, Worklist
@@ -30,7 +31,7 @@ class KeptResults(Cache):
 
     def delete(self, key: str) -> None:
         """Raises `OSError`."""
-        self._path(key).unlink(missing_ok=True)
+        storage.remove(self._path(key))
 
     def _trim(self) -> None:
         """Nothing ages out."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -107,7 +107,8 @@ def _save(network: nn.Module, optimisers: list[torch.optim.Optimizer], step: int
 
 
 def _restore(network: nn.Module, optimisers: list[torch.optim.Optimizer], path: Path) -> int:
-    tensors = load_file(path, device=str(device()))
+    # Not `load_file`: it keeps the file mapped, and Windows would then refuse the next checkpoint.
+    tensors = {name: value.to(device()) for name, value in load(path.read_bytes()).items()}
     step = int(tensors.pop("step"))
     network.load_state_dict({name: tensors.pop(f"network/{name}") for name in network.state_dict()})
     for key, value in tensors.items():

@@ -16,6 +16,7 @@ from msviewer.ui.state.reviewing.finding_list import FindingList
 from msviewer.ui.state.reviewing.reviewer import Reviewer
 from msviewer.ui.state.reviewing.rows import Look
 from msviewer.ui.widgets import Choice, Line, button, column, refresh_on, row
+from msviewer.words import CTRL
 
 _TRAIT_TITLES = dict(zip(Trait, ("Enhancing", "Black hole", "Vein", "Rim", "Cortical"), strict=True))
 _TRAIT_STATES = {
@@ -89,7 +90,7 @@ class DecisionBar(QWidget):
         self.location.setToolTip("Correct its location (Shift+L)")
         self.trend = Choice("Status", {each.capitalize(): each for each in Trend}, corrector.set_trend)
         self.trend.setPlaceholderText("Status")
-        self.trend.setToolTip("What became of it since the prior (Ctrl+1 to Ctrl+5)")
+        self.trend.setToolTip(f"What became of it since the prior ({CTRL}+1 to {CTRL}+5)")
         self.traits = {trait: _trait_button(partial(corrector.cycle_trait, trait)) for trait in Trait}
         self.note = NoteField("Note", corrector.set_note)
         self.note.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -103,7 +104,7 @@ class DecisionBar(QWidget):
         chosen = finding_list.chosen
         left = sum(each.status is Look.PROPOSED for each in finding_list.rows)
         if len(finding_list.all_chosen) > 1:
-            story = f"{len(finding_list.all_chosen)} are chosen. A decision is on all; Ctrl+M merges them."
+            story = f"{len(finding_list.all_chosen)} are chosen. A decision is on all; {CTRL}+M merges them."
         elif chosen:
             story = f"{chosen.title}: {chosen.story}"
         elif finding_list.reviewed:

@@ -19,13 +19,13 @@ from msviewer.ui.state.viewing.viewport import Viewport
 from msviewer.ui.views.marks import LOOKS
 from msviewer.ui.views.thumbnail import draw_thumbnail
 from msviewer.ui.widgets import button, column, holding, label, refresh_on, row
-from msviewer.words import counted
+from msviewer.words import CTRL, counted
 
 Index = QModelIndex | QPersistentModelIndex
 _PICTURE, _BORDER, _FOR_SCROLL_BAR = 112, 3, 16  # in pixels
 _CAPTION_SCALE = 0.9
 _LEAST_IN_SIGHT = 0.7  # of a tile's height, for it to count as seen
-_KEYS = "K accepts, X rejects; Shift or Ctrl chooses several; Enter opens one."
+_KEYS = f"K accepts, X rejects; Shift or {CTRL} chooses several; Enter opens one."
 
 
 class _Tiles(QStyledItemDelegate):
@@ -116,7 +116,7 @@ class Gallery(QWidget):
         super().__init__()
         self._sign_off, self._list = sign_off, finding_list
         self.heading, self.keys = label(bold=True, wrap=True), label(tone="quiet", scale=0.92, wrap=True)
-        self.finish = button("Accept the rest (Ctrl+R)", sign_off.finish, primary=True)
+        self.finish = button(f"Accept the rest ({CTRL}+R)", sign_off.finish, primary=True)
         self.finish.setToolTip("Accepts what has been on screen, and marks the scan as reviewed.")
         self.tiles = QListView()
         self.tiles.setAccessibleName("Gallery of lesions")

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from msviewer.ui.state.modes import Pane
 from msviewer.ui.state.viewing.viewport import Point, View
 from msviewer.ui.views.gestures import AddClick, Controls, Drag
+from msviewer.words import CTRL
 
 _WAYS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 _LONG_STEP = 10
@@ -68,4 +69,4 @@ class KeyPointer:
             if isinstance(self.drag, AddClick):
                 self.let_go()
             elif self.drag:
-                self._controls.notices.hint("Ctrl and the arrows drag, and Enter lets go.")
+                self._controls.notices.hint(f"{CTRL} and the arrows drag, and Enter lets go.")

@@ -14,7 +14,7 @@ from msviewer.ui.state.worklist.study_opener import StudyOpener
 from msviewer.ui.widgets import Line, button, column, holding, label, plain_tooltip, refresh_on, row
 from msviewer.ui.worklist.dialogs import WorklistDialogs
 from msviewer.ui.worklist.table import WorklistTable, without_details
-from msviewer.words import counted
+from msviewer.words import CTRL, counted
 from msviewer.worklist.rows import Row, StudyStatus
 
 _POLL_MS = 2000
@@ -40,7 +40,7 @@ class Home(QWidget):
         self._dialogs, self._private = dialogs, private
         self.table = WorklistTable(studies)
         self.search = QLineEdit(
-            placeholderText="Search name, ID, date or status (Ctrl+F)", clearButtonEnabled=True
+            placeholderText=f"Search name, ID, date or status ({CTRL}+F)", clearButtonEnabled=True
         )
         self.buttons = {
             "next": button("Next unread (F8)", opener.open_next_unread, primary=True),
@@ -194,7 +194,7 @@ class WayHome(QWidget):
     def __init__(self, studies: StudyList, opener: StudyOpener, foot: QStatusBar) -> None:
         super().__init__()
         self._studies, self._opener = studies, opener
-        actions = {"Worklist (Ctrl+L)": opener.toggle_list, "Next unread (F8)": opener.open_next_unread}
+        actions = {f"Worklist ({CTRL}+L)": opener.toggle_list, "Next unread (F8)": opener.open_next_unread}
         layout = row(spacing=2)
         for title, action in actions.items():
             link = QToolButton()

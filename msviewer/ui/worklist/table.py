@@ -1,5 +1,6 @@
 """The table of the worklist's studies."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -177,7 +178,7 @@ class WorklistTable(QTableView):
         )
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.opened.emit()
-        elif event.key() == Qt.Key.Key_Delete:
+        elif event.key() == Qt.Key.Key_Delete or _is_delete_on_a_mac(event):
             self.deleted.emit()
         elif step is not None and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self._sort_by(
@@ -195,3 +196,7 @@ class WorklistTable(QTableView):
         self.show_rows(self._rows.private)
         self.scrollToTop()
         self.choose(None)
+
+
+def _is_delete_on_a_mac(event: QKeyEvent) -> bool:
+    return sys.platform == "darwin" and event.key() == Qt.Key.Key_Backspace

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from msviewer import storage
 from msviewer.ui.state.private_files import read_values, write_values
 
 _FORMAT_VERSION = 1
@@ -37,4 +38,4 @@ class RecentList:
             write_values(self._file, _FORMAT_VERSION, {"items": kept})
 
     def clear(self) -> None:
-        self._file.unlink(missing_ok=True)
+        storage.remove(self._file)

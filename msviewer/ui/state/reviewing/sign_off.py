@@ -10,6 +10,7 @@ from msviewer.ui.state.reviewing.reporter import Reporter
 from msviewer.ui.state.reviewing.reviewer import Reviewer
 from msviewer.ui.state.reviewing.rows import Look, Row
 from msviewer.ui.state.reviewing.seen import Seen
+from msviewer.words import CTRL
 
 if TYPE_CHECKING:
     from msviewer.review.editor import Editor
@@ -123,7 +124,7 @@ class SignOff:
             self.close_gallery()
             self._list.choose(undecided[0].number)
             self._hint(
-                f"{undecided[0].title} has no status yet. Set it under the table, or with Ctrl+1 to 5."
+                f"{undecided[0].title} has no status yet. Set it under the table, or with {CTRL}+1 to 5."
             )
 
     def _open_gallery(self, first: Row | None) -> None:
