@@ -13,7 +13,7 @@ from msviewer.longitudinal.network_input import change_input
 from msviewer.scans.sequence import Sequence
 from msviewer.training.lesion import augment
 from msviewer.training.lesion.head import Head
-from msviewer.training.lesion.loop import known_pixel_loss
+from msviewer.training.lesion.losses import known_pixel_loss
 from msviewer.training.lesion.tissues import STRUCTURE_OF, UNKNOWN
 from recipes.change.disease import course
 from recipes.change.scanners import at_one_visit

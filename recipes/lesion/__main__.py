@@ -30,7 +30,7 @@ _MODELS, _PAGE = Path("resources/models"), Path("docs/accuracy.md")
 @click.option("--seed", default=0, show_default=True)
 def bundle(data: Path, work: Path, seed: int) -> None:
     recipe = Recipe(data, work / f"seed-{seed}", seed, _bar)
-    segmenter, finders = recipe.segmenter(None), tuple(recipe.final_finder(fold) for fold in range(FOLDS))
+    segmenter, finders = recipe.segmenter(None), (recipe.final_finder(),)
     networks = [FoldNetworks(recipe.segmenter(fold), recipe.finder(fold)) for fold in range(FOLDS)]
     validation = CrossValidation(held_out_trials(recipe, networks), recipe.fold_of, seed)
     model = LesionModel(segmenter, finders, validation.final_voters(), {})

@@ -29,7 +29,7 @@ SCHEDULE = {
     "anatomy-final": (4000, 4e-3),
     "finder-base": (3500, 6e-3),
     "finder-fold": (4000, 5e-3),
-    "finder-final": (2000, 3e-3),
+    "finder-final": (14000, 5e-3),
 }
 """Steps and learning rate of each stage. A base knows no scored patient."""
 
@@ -71,10 +71,10 @@ class Recipe:
     def finder(self, fold: int) -> Network:
         return Network(exported_finder(self._fold_finder(fold)))
 
-    def final_finder(self, fold: int) -> Network:
-        """That fold's finder, trained on with every patient."""
-        network = self._fold_finder(fold)
-        self._train(network, f"finder-final-{fold}", lambda: self._finder_loss(None), self.seed + 11 + fold)
+    def final_finder(self) -> Network:
+        """The first fold's finder, trained on with every patient."""
+        network = self._fold_finder(0)
+        self._train(network, "finder-final", lambda: self._finder_loss(None), self.seed + 11)
         return Network(exported_finder(network))
 
     def _anatomy_base(self) -> AnatomyNetwork:

@@ -45,6 +45,12 @@ def _gaussian(size: int, sigma: float) -> Tensor:
     return (-((offsets[:, None] - offsets) ** 2) / (2 * sigma**2)).clamp(min=-20).softmax(1)
 
 
+def interpolated(images: Tensor, rng: np.random.Generator) -> Tensor:
+    """Blurred along the rows or the columns alone, as thick slices are once resampled to 1 mm."""
+    kernel = _gaussian(images.shape[-1], round(rng.uniform(0.8, 1.8), 1))
+    return kernel @ images if rng.random() < 0.6 else images @ kernel.T
+
+
 def scanned(images: Tensor, rng: np.random.Generator) -> Tensor:
     """With a coil's bias, blur or sharpening, and now and then the ghost of a head that moved."""
     images = images * (smooth_noise(images.shape[-1], 3, rng) * rng.uniform(0, 0.16)).exp()

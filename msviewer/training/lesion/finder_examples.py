@@ -16,7 +16,7 @@ from msviewer.lesions.finder_input import NEIGHBOUR_MM, PIXEL_MM, finder_input
 from msviewer.scans.sequence import Sequence
 from msviewer.training.lesion import augment, painted_lesions
 from msviewer.training.lesion.head import Cut, Head
-from msviewer.training.lesion.loop import known_pixel_loss
+from msviewer.training.lesion.losses import known_pixel_loss, peak_loss
 from msviewer.training.lesion.tissues import STRUCTURE_OF, UNKNOWN, Tissue
 from msviewer.training.lesion.variants import variant_gains
 
@@ -25,6 +25,7 @@ Painter = Callable[[Sequence, np.random.Generator], np.ndarray]
 
 SIZE, BATCH = 80, 20
 _MAP_WEIGHTS = torch.tensor([1.0, 0.2, 0.15])
+_PEAK_WEIGHT = 3.0
 _SPOTS_KEPT = 4000
 _VARIANTS = (Tissue.SEPTUM, Tissue.CAP, Tissue.HORN_TIP, Tissue.BRAINSTEM_LINING, Tissue.CHOROID_PLEXUS)
 
@@ -42,9 +43,9 @@ _SHARES = {
     (_Kind.THIN, Sequence.FLAIR): 0.3,
     (_Kind.PICTURE, Sequence.FLAIR): 0.1,
     (_Kind.LESION_FREE, Sequence.FLAIR): 0.07,
-    (_Kind.THICK, Sequence.T2): 0.05,
+    (_Kind.THICK, Sequence.T2): 0.06,
     (_Kind.THIN, Sequence.T2): 0.04,
-    (_Kind.PICTURE, Sequence.T2): 0.11,
+    (_Kind.PICTURE, Sequence.T2): 0.13,
     (_Kind.LESION_FREE, Sequence.T2): 0.03,
     (_Kind.PAINTED, None): 0.12,
 }
@@ -92,7 +93,8 @@ class FinderExamples:
         weight = torch.ones_like(truth)
         weight[:, :1] = trust.view(-1, 1, 1, 1) / (1 + 5 * crowding)
         logits = network(inputs.contiguous(memory_format=torch.channels_last))
-        return (known_pixel_loss(logits, truth, weight) * _MAP_WEIGHTS.to(on)).sum()
+        outlines = (known_pixel_loss(logits, truth, weight) * _MAP_WEIGHTS.to(on)).sum()
+        return outlines + _PEAK_WEIGHT * peak_loss(logits[:, :1], truth[:, :1], trust)
 
     def example(self, rng: np.random.Generator) -> Example:
         patients = self._kinds[rng.choice(len(self._kinds), p=self._shares)]
@@ -130,7 +132,10 @@ class FinderExamples:
             return self._painter(sequence, rng)
         # A real scan has its own variants already, to which these add.
         brightened = sequence is Sequence.FLAIR and rng.random() < 0.45
-        return variant_gains(rng, 0.55 if brightened else 0)
+        gains = variant_gains(rng, rng.uniform(0.4, 0.8) if brightened else 0)
+        if sequence is Sequence.FLAIR and rng.random() < 0.3:  # cortex is brighter in the young, and at 3 T
+            gains[STRUCTURE_OF == Structure.CORTEX] *= rng.uniform(1, 1.18)
+        return gains
 
 
 def _kind(head: Head) -> _Kind:
@@ -208,6 +213,8 @@ def _with_disease(
 def _as_scanned(images: Tensor, is_lone: bool, rng: np.random.Generator) -> Tensor:
     if rng.random() < 0.35:  # lesions stand out far less in 3-D FLAIR at 3 T than in 2-D at 1.5 T
         images = images + (images - 1.2).clamp(min=0) * rng.uniform(-0.45, 0.3)
+    if rng.random() < 0.12:
+        images = augment.interpolated(images, rng)
     images = augment.scanned(images, rng) ** float(np.exp(rng.triangular(-0.5, 0, 0.55)))
     if rng.random() < 0.65:
         images = augment.noisy(images, rng, 0.01 + 0.17 * rng.random() ** 3)

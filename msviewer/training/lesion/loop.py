@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from safetensors.torch import load, save
 from torch import Tensor, nn
-from torch.nn import functional
 
 from msviewer.inference.torch_device import device
 from msviewer.progress import Progress, no_progress
@@ -50,17 +49,6 @@ def train(
             optimiser.step()
         if (step + 1) % _STEPS_PER_CHECKPOINT == 0 or step + 1 == steps:
             _save(network, optimisers, step + 1, checkpoint)
-
-
-def known_pixel_loss(logits: Tensor, truth: Tensor, weight: Tensor | float = 1.0) -> Tensor:
-    """(map,) cross-entropy plus Dice loss over a batch (n, map, row, column); negative truth is unknown."""
-    logits = logits.contiguous()
-    known, target = (truth >= 0) * weight, truth.clamp(min=0)
-    over = (0, 2, 3)
-    entropy = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
-    found = logits.sigmoid() * known
-    dice = (2 * (found * target).sum(over) + 1) / ((found + target * known).sum(over) + 1)
-    return (entropy * known).sum(over) / known.sum(over).clamp(min=1) + 1 - dice
 
 
 class _Muon(torch.optim.Optimizer):
