@@ -16,8 +16,9 @@ from msviewer.methods.lesion import METHOD, LesionModel
 from msviewer.progress import Progress
 from msviewer.training.lesion.cross_validation import CrossValidation
 from msviewer.training.lesion.trials import FoldNetworks, Form, Trial
+from recipes.lesion import calibration
 from recipes.lesion.card import card
-from recipes.lesion.page import figures_as_markdown
+from recipes.lesion.page import CALIBRATION_PLOT, figures_as_markdown
 from recipes.lesion.recipe import FOLDS, Recipe
 from recipes.manual import write_figures
 
@@ -37,6 +38,7 @@ def bundle(data: Path, work: Path, seed: int) -> None:
     facts = card(validation, networks, model, data)
     write_model(_MODELS / METHOD, replace(model, card=facts).to_stored().with_version(), replace=True)
     write_figures(_PAGE, figures_as_markdown(facts))
+    calibration.plot(facts["calibration"]).savefig(_PAGE.parent / CALIBRATION_PLOT)
 
 
 def held_out_trials(recipe: Recipe, networks: list[FoldNetworks]) -> list[Trial]:

@@ -16,6 +16,7 @@ from msviewer.training.lesion.site import fingerprint
 from msviewer.training.lesion.trials import FoldNetworks, Form, Trial
 from msviewer.training.lesion.voting import Examples, FinderAlone, what_adds_what
 from msviewer.training.page import interval
+from recipes.lesion import calibration
 from recipes.lesion.ablation import WITHHELD, read_again
 from recipes.lesion.anatomy_figures import anatomy_figures
 from recipes.lesion.healthy import healthy_trials
@@ -48,6 +49,7 @@ def card(
         "T2 slices as JPEG": validation.outcomes(Sequence.T2, Form.PICTURE),
         "T2 screenshots from Cyprus": [each for each in t2 if not each.trial.row.site],
     }
+    as_jpeg = [*pictures["FLAIR slices as JPEG"], *pictures["T2 slices as JPEG"]]
     splits = [
         (validation.examples(fold, False), validation.examples(fold, True)) for fold in validation.folds
     ]
@@ -64,6 +66,11 @@ def card(
             name: _count(outcome(trial, model.voters)) for name, trial in healthy.items()
         },
         "by_group": {name: _both(outcomes) for name, outcomes in groups.items()},
+        "calibration": {
+            "Regions of FLAIR scans": calibration.of_regions(flair),
+            "Slices of FLAIR scans": calibration.of_slices(flair),
+            "Regions of T2 and of pictures": calibration.of_regions([*t2, *as_jpeg]),
+        },
         "anatomy": anatomy_figures(flair),
         "by_part": _what_each_part_adds(validation, networks, model, healthy["FLAIR"]),
         "by_scan": [_scan(each) for each in flair],

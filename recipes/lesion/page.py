@@ -5,10 +5,13 @@ from typing import Any
 
 from msviewer.methods.reading import VOTER_TITLES, VOTERS
 from msviewer.training.page import interval
-from recipes.lesion.card import EVERY_FLAIR, THICK
+from recipes.lesion.card import EVERY_FLAIR
 from recipes.manual import table
 
 Card = Mapping[str, Any]
+
+CALIBRATION_PLOT = "images/calibration.png"
+"""From the page's folder."""
 
 _MASK_COLUMNS = {"Dice": "dice", "Lesion F1": "lesion_f1", "Recall": "recall", "Precision": "precision"}
 _SLICE_COLUMNS = {
@@ -26,14 +29,13 @@ def figures_as_markdown(card: Card) -> str:
         "Outlines": _outlines(card),
         "A healthy volunteer": table(["", *healthy], [["Lesions reported", *map(str, healthy.values())]]),
         "Slice verdicts": _slice_verdicts(card),
+        "Calibration": _calibration(card["calibration"]),
         "Anatomy": table(["", "Measured"], list(card["anatomy"].items())),
-        "Each FLAIR scan": _scans(card),
         "Lone slices of held-out patients": table(
             ["", "With a lesion", "Called right", "Without", "Called right", "Refused"],
             [[name, *map(str, calls.values())] for name, calls in card["pictures"].items()],
         ),
         "What each part adds": _parts(card),
-        "What each input adds": _inputs(card["proposals"]),
     }
     return "\n".join(f"### {title}\n\n{text}" for title, text in sections.items())
 
@@ -51,7 +53,7 @@ def _outlines(card: Card) -> str:
 def _slice_verdicts(card: Card) -> str:
     rows = []
     for group, each in card["by_group"].items():
-        for name in VOTERS if group in (THICK, EVERY_FLAIR) else VOTERS[-1:]:
+        for name in VOTERS if group == EVERY_FLAIR else VOTERS[-1:]:
             rows.append([group, VOTER_TITLES[name], *_numbers(each["slices"][name], _SLICE_COLUMNS)])
     for name, each in card["measured"]["FLAIR"]["controls"].items():
         rows.append(
@@ -60,20 +62,10 @@ def _slice_verdicts(card: Card) -> str:
     return table(["", "Voter", *_SLICE_COLUMNS], rows)
 
 
-def _scans(card: Card) -> str:
-    header = [
-        "Patient",
-        "Lesion load, ml",
-        "Dice",
-        "Lesion F1",
-        "Lesions reported",
-        "With its lesions painted out",
-    ]
-    rows = []
-    for scan, healed in zip(card["by_scan"], card["healed"], strict=True):
-        scores = map(interval, (scan["dice"], scan["lesion_f1"]))
-        rows.append([scan["subject"], f"{scan['ml']:.1f}", *scores, str(scan["count"]), str(healed)])
-    return table(header, rows)
+def _calibration(groups: Card) -> str:
+    rows = [[name, *(f"{each[voter]['error']:.3f}" for voter in VOTERS)] for name, each in groups.items()]
+    errors = table(["Expected calibration error", *VOTER_TITLES.values()], rows)
+    return f"{errors}\n![The share with a lesion at each vote]({CALIBRATION_PLOT})\n"
 
 
 def _parts(card: Card) -> str:
@@ -83,11 +75,3 @@ def _parts(card: Card) -> str:
         rows.append([name, *_numbers(each["masks"], _MASK_COLUMNS), slices, str(each["healthy"])])
     header = ["", *_MASK_COLUMNS, "Slice balanced accuracy", "Lesions in the healthy FLAIR"]
     return "Thick-slice FLAIR. An input is withheld from the same weights.\n\n" + table(header, rows)
-
-
-def _inputs(proposals: Card) -> str:
-    rows = [[key, *(f"{aucs[name]:.3f}" for name in VOTERS)] for key, aucs in proposals["by_inputs"].items()]
-    return (
-        f"AUC for telling the {proposals['true']:,} true of {proposals['proposals']:,} regions. "
-        f"The finder's peak confidence alone gives {proposals['finder_alone']:.3f}.\n\n"
-    ) + table(["Inputs", *VOTER_TITLES.values()], rows)

@@ -1,10 +1,13 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
+from sklearn.calibration import calibration_curve
 
 from msviewer.anatomy.structures import Structure
 from msviewer.scans.sequence import Sequence
 from msviewer.training.lesion.tissues import STRUCTURE_OF, Tissue
+from recipes.lesion.calibration import reliability
 from recipes.lesion.contrast import paint
 from recipes.lesion.label_maps import heads_to_paint
 from recipes.lesion.recipe import FOLDS, Recipe
@@ -32,3 +35,14 @@ def test_a_label_map_gets_every_structure_and_its_variants_in_their_places(share
     assert abs(head.midline.offset_mm(centre(Tissue.SEPTUM))) < 2
     flairs = np.array([paint(Sequence.FLAIR, rng) for _ in range(50)])
     assert flairs[:, Tissue.CAP].max() > 1.6  # as bright as a lesion
+
+
+def test_calibration_is_measured_as_scikit_learn_does():
+    rng = np.random.default_rng(0)
+    votes = rng.random(20_000)
+    overconfident = rng.random(len(votes)) < votes**2
+    measured = reliability(votes, overconfident)
+    share_true, mean_vote = calibration_curve(overconfident, votes, n_bins=10)
+    assert measured["share_true"] == pytest.approx(share_true, abs=1e-3)
+    assert measured["mean_vote"] == pytest.approx(mean_vote, abs=1e-3)
+    assert measured["error"] == pytest.approx(1 / 6, abs=0.01)  # the integral of v - v²

@@ -8,6 +8,7 @@ from msviewer.scans.sequence import Sequence
 from msviewer.training.lesion import augment, loop
 from msviewer.training.lesion.finder_examples import FinderExamples
 from msviewer.training.lesion.head import Cut, Head
+from msviewer.training.lesion.losses import known_pixel_loss, peak_loss
 from msviewer.training.lesion.networks import FinderNetwork
 from msviewer.training.lesion.scoring import score
 from msviewer.training.lesion.tissues import Tissue
@@ -73,5 +74,21 @@ def test_training_that_is_stopped_and_resumed_ends_with_the_same_weights(tmp_pat
 
 def test_unknown_pixels_teach_nothing():
     logits = torch.zeros(1, 1, 2, 2, requires_grad=True)
-    loop.known_pixel_loss(logits, torch.tensor([[[[1.0, 0], [-1, -1]]]])).sum().backward()
+    known_pixel_loss(logits, torch.tensor([[[[1.0, 0], [-1, -1]]]])).sum().backward()
     assert logits.grad.sign().flatten().tolist() == [-1, 1, 0, 0]
+
+
+def test_a_small_false_spot_costs_as_much_as_a_large_one_and_a_fringe_nothing():
+    truth = torch.zeros(1, 1, 16, 16)
+    truth[..., 2:5, 2:5] = 1
+
+    def cost(rows, columns, logit):
+        logits = 40 * truth - 20
+        logits[..., rows, columns] = logit
+        return float(peak_loss(logits, truth, torch.ones(1)))
+
+    one_of_four_cells = np.log(2) / 4
+    assert cost(12, 12, 0) == pytest.approx(one_of_four_cells, abs=1e-6)
+    assert cost(slice(9, 15), slice(9, 15), 0) == pytest.approx(one_of_four_cells, abs=1e-6)
+    assert cost(slice(2, 5), slice(2, 5), 0) == pytest.approx(one_of_four_cells, abs=1e-6)
+    assert cost(6, 6, 20) == pytest.approx(0, abs=1e-6)
