@@ -39,9 +39,24 @@ class NormalScores:
     def transform_column(self, index: int, values: np.ndarray) -> np.ndarray:
         return np.interp(values, self.values[index], self.scores[index])
 
+    def medians(self) -> np.ndarray:
+        """Each column's median in training."""
+        return np.array(list(map(_median, self.values, self.scores)))
+
     def to_dict(self) -> dict[str, Any]:
         return {"values": [v.tolist() for v in self.values], "scores": [s.tolist() for s in self.scores]}
 
     @classmethod
     def from_dict(cls, state: dict[str, Any]) -> "NormalScores":
         return cls(*([np.array(knots, float) for knots in state[key]] for key in ("values", "scores")))
+
+
+def _median(values: np.ndarray, scores: np.ndarray) -> float:
+    """The knot that holds the middle quantile. A knot's score is the mean of those that were merged in it."""
+    left = _KNOT_SCORES
+    for value, score in zip(values, scores, strict=True):
+        means = np.cumsum(left) / np.arange(1, len(left) + 1)
+        left = left[np.abs(means - score).argmin() + 1 :]
+        if 0 not in left:
+            return float(value)
+    return float(values[-1])

@@ -43,6 +43,7 @@ FIELDS: dict[str, Callable[[Item], Any]] = {
     "paramagnetic_rim": lambda item: item.shows(Trait.PARAMAGNETIC_RIM),
     "cortical": lambda item: item.shows(Trait.CORTICAL),
     "traits_set_by_reader": lambda item: sorted(item.mark.traits),
+    "reasons": lambda item: dict(item.lesion.reasons),
 }
 
 _CENTRE = ("right_mm", "anterior_mm", "superior_mm")
@@ -59,6 +60,7 @@ _NOT_IN_CSV = (
     "proposed_as",
     "location_set_by_reader",
     "traits_set_by_reader",
+    "reasons",
 )
 
 

@@ -1,7 +1,7 @@
 """What was found in one scan, as plain values."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -38,6 +38,7 @@ class Lesion:
         region: None where the scan shows too little to tell.
         mass_like: whether it is too thick for an ordinary plaque; None without millimetres.
         enhancing, black_hole: by the T1 scans, which only a review knows; None where not assessed.
+        reasons: what moved each voter's vote, in a sentence or two; empty where that is not known.
     """
 
     id: int
@@ -55,6 +56,7 @@ class Lesion:
     enhancing: bool | None = None
     black_hole: bool | None = None
     longest_3d_mm: float | None = None
+    reasons: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -116,14 +116,14 @@ class Ruler:
         return np.diag(self.stack.spacing_mm or (1.0, *self._pixel_mm))
 
     @cached_property
-    def _midline(self) -> Midline | None:
+    def midline(self) -> Midline | None:
         return find_midline(self.stack, signal(self.stack), self.anatomy != Structure.OUTSIDE)
 
     @cached_property
     def _lobes(self) -> Lobes | None:
-        if self.stack.affine is None or self._midline is None:
+        if self.stack.affine is None or self.midline is None:
             return None
-        rightwards = self._steps_mm @ (self._midline.normal / self.stack.spacing_mm)
+        rightwards = self._steps_mm @ (self.midline.normal / self.stack.spacing_mm)
         return Lobes.fit(self.anatomy, self.stack.affine, rightwards / np.linalg.norm(rightwards))
 
     @cached_property
@@ -169,9 +169,9 @@ class Ruler:
         return float(distance.pdist(points).max(initial=0) + np.mean(self._pixel_mm))
 
     def _side(self, centre: np.ndarray) -> Side | None:
-        if self._midline is None:
+        if self.midline is None:
             return None
-        rightwards = self._midline.offset_mm(centre * self.stack.spacing_mm)
+        rightwards = self.midline.offset_mm(centre * self.stack.spacing_mm)
         return "midline" if abs(rightwards) < _MIDLINE_MM else "right" if rightwards > 0 else "left"
 
     def _touches(self, box: Box, mask: np.ndarray) -> tuple[Location, ...]:

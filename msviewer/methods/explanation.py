@@ -5,6 +5,25 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Reason:
+    """One feature that moves one voter's vote.
+
+    Attributes:
+        words: such as "touches the ventricle".
+        usual: the one or few inputs that it speaks of, each with its median in the model's training.
+        weight: how much higher the vote's log-odds are than with these inputs alone made `usual`.
+    """
+
+    words: str
+    usual: Mapping[str, float]
+    weight: float
+
+    @property
+    def for_lesion(self) -> bool:
+        return self.weight > 0
+
+
+@dataclass(frozen=True)
 class Membership:
     """One fuzzy set of one input: the premise that one rule holds about it.
 
@@ -90,7 +109,16 @@ class HybridExplanation:
 
 @dataclass(frozen=True)
 class Explanation:
+    """Why one region or slice got its votes.
+
+    Attributes:
+        reasons: by voter, the weightiest first.
+        usual_votes: those of a case that is usual in every feature, from which the reasons lead away.
+    """
+
     votes: Mapping[str, float]
+    reasons: Mapping[str, tuple[Reason, ...]]
+    usual_votes: Mapping[str, float]
     anfis: AnfisExplanation
     hmm: HmmExplanation
     hybrid: HybridExplanation

@@ -1,7 +1,7 @@
 """The default method: a network proposes lesions, and ANFIS, the HMM and their hybrid judge each one."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
 
@@ -21,6 +21,7 @@ from msviewer.lesions.proposals import Evidence, Proposal
 from msviewer.lesions.survey import survey
 from msviewer.methods.folder import StoredModel
 from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, Judgement
+from msviewer.methods.reasons import in_words
 from msviewer.methods.voters import Features, Voters
 from msviewer.progress import Progress, no_progress, part_of
 from msviewer.scans.sequence import Sequence
@@ -78,7 +79,19 @@ class LesionModel:
         if seen.reason is not None:
             return Refusal(seen.sequence, seen.reason)
         evidence = Evidence(seen, find(stack, seen, self.finders, part_of(progress, 0.2, 0.9)))
-        return LesionReading(stack, evidence, self.voters, part_of(progress, 0.9, 1))
+        reading = LesionReading(stack, evidence, self.voters, part_of(progress, 0.9, 1))
+        reading.findings = self._with_reasons(reading.findings)
+        return reading
+
+    def _with_reasons(self, findings: Findings) -> Findings:
+        regions = [*findings.lesions, *findings.doubtful]
+        reasons = self.voters.reasons([region.features for region in regions])
+        explained = tuple(
+            replace(region, reasons={voter: in_words(each) for voter, each in by_voter.items()})
+            for region, by_voter in zip(regions, reasons, strict=True)
+        )
+        counted = len(findings.lesions)
+        return replace(findings, lesions=explained[:counted], doubtful=explained[counted:])
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,12 @@ def shown_vote(vote: float) -> float:
     return vote if vote >= VOTE_THRESHOLD else min(vote, VOTE_THRESHOLD - 0.01)
 
 
+def disputed(votes: Mapping[str, float]) -> bool:
+    """Whether one of ANFIS and the HMM sees a lesion and the other does not."""
+    calls = {votes[voter] >= VOTE_THRESHOLD for voter in ("anfis", "hmm") if voter in votes}
+    return len(calls) == 2
+
+
 @dataclass(frozen=True)
 class Judgement:
     """The votes on one slice or region.

@@ -18,6 +18,7 @@ from msviewer.methods.explanation import (
     Rule,
 )
 from msviewer.methods.reading import VOTE_THRESHOLD, VOTERS
+from msviewer.methods.reasons import Reasoner, Reasons
 
 Features = Mapping[str, float]
 
@@ -76,12 +77,19 @@ class Voters:
         """For each row, each voter's probability of a lesion."""
         return [dict(zip(VOTERS, votes, strict=True)) for votes in self.probabilities(rows)[:, 1].tolist()]
 
+    def reasons(self, rows: Sequence[Features]) -> list[Reasons]:
+        """For each row, what moves each voter's vote."""
+        return self._reasoner.reasons(_matrix(rows, self.names)) if rows else []
+
     def explain(self, features: Features) -> Explanation:
         row = _matrix([features], self.names)
         logs = self.hybrid.all_log_probabilities(row)[0]
         neuron, members = self.hybrid.perceptron_, VOTERS[:2]
+        usual = dict(zip(self.names, self._reasoner.made_usual(row)[0], strict=True))
         return Explanation(
             votes=dict(zip(VOTERS, np.exp(logs[1]).tolist(), strict=True)),
+            reasons=self.reasons([features])[0],
+            usual_votes=self.votes([usual])[0],
             anfis=self._explain_anfis(row),
             hmm=self._explain_hmm(row),
             hybrid=HybridExplanation(
@@ -102,6 +110,15 @@ class Voters:
             if not np.isfinite(voters.probabilities([dict.fromkeys(voters.names, 0.0)])).all():
                 raise ValueError("The voters give no finite vote.")
         return voters
+
+    @property
+    def _reasoner(self) -> Reasoner:
+        return Reasoner(self.names, self.hybrid.hmm_.scaling_, self._log_odds)  # which scales every input
+
+    def _log_odds(self, matrix: np.ndarray) -> np.ndarray:
+        """(row, voter), of a lesion."""
+        logs = self.hybrid.all_log_probabilities(matrix)
+        return logs[:, 1] - logs[:, 0]
 
     def _explain_anfis(self, row: np.ndarray) -> AnfisExplanation:
         anfis = self.hybrid.anfis_

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
+from msviewer.anatomy.midline import Midline
 from msviewer.lesions.findings import Findings, Lesion, Location
 from msviewer.lesions.measure import Ruler
 from msviewer.methods.reading import Model, Reading, model_version
@@ -14,6 +15,8 @@ from msviewer.review.outline import Outline, StackAxes
 from msviewer.scans.sequence import Sequence
 from msviewer.scans.stack import SliceStack
 from msviewer.t1.signs import T1Signs
+
+_SAME_VOTE = 0.005  # processors differ in the last digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +120,11 @@ class Basis:
     def _ruler(self) -> Ruler:
         return Ruler.of(self.stack, self.anatomy)
 
+    @property
+    def midline(self) -> Midline | None:
+        """The plane between the hemispheres, in the stack's millimetres; None where it is not known."""
+        return self._ruler.midline
+
     def measure(self, outline: Outline) -> Lesion:
         """An outline's measures, taken as a found lesion's are. The location holds only if `analysed`."""
         if outline.digest not in self._with_signs:
@@ -126,6 +134,14 @@ class Basis:
             lesion = self._measured[outline.digest]
             self._with_signs[outline.digest] = self.t1.told_of(lesion, box, mask, self.stack.spacing_mm)
         return self._with_signs[outline.digest]
+
+    def as_found(self, proposal: Proposal | None) -> Lesion | None:
+        """The region that this model gave a proposal's votes to; None if they are another model's."""
+        found = proposal and self._measured.get(proposal.outline.digest)
+        if not (proposal and found and found.votes.keys() == proposal.votes.keys()):
+            return None
+        gaps = [abs(vote - proposal.votes[voter]) for voter, vote in found.votes.items()]
+        return found if gaps and max(gaps) < _SAME_VOTE else None
 
     def touches(self, outline: Outline) -> tuple[Location, ...] | None:
         """The McDonald regions that an outline touches; None without anatomy."""

@@ -183,6 +183,7 @@ class Review:
             touches = (Location.JUXTACORTICAL,)
         location = touches[0] if touches else Location.DEEP
         measured = self.basis.measure(mark.outline)
+        found = self.basis.as_found(mark.proposal)
         enhancing = mark.traits.get(Trait.ENHANCING, measured.enhancing)
         lesion = replace(
             measured,
@@ -193,6 +194,7 @@ class Review:
             touches=() if measured.mass_like else touches or (),
             votes=mark.proposal.votes if mark.proposal else {},
             features=mark.proposal.features if mark.proposal else {},
+            reasons=found.reasons if found else {},
         )
         return Item(mark, lesion, None if touches is None else location, for_growth)
 

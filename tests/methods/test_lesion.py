@@ -11,6 +11,7 @@ from msviewer.bundled import SAMPLE_SCAN
 from msviewer.lesions.finder import find
 from msviewer.lesions.findings import Location
 from msviewer.lesions.survey import survey
+from msviewer.methods.reasons import in_words
 from msviewer.methods.registry import load_model
 from msviewer.pipeline.choice import choose_by_pixels
 from msviewer.progress import Cancelled
@@ -77,7 +78,9 @@ def test_mask_list_and_slice_verdicts_agree(sample, reading):
 
 def test_votes_are_the_voters_own(model, reading):
     for lesion in reading.findings.lesions:
-        assert model.voters.explain(lesion.features).votes == pytest.approx(lesion.votes)
+        why = model.voters.explain(lesion.features)
+        assert why.votes == pytest.approx(lesion.votes)
+        assert lesion.reasons == {voter: in_words(reasons) for voter, reasons in why.reasons.items()}
 
 
 def test_a_drawn_region_is_judged_by_what_is_in_it(sample, reading):
