@@ -9,13 +9,14 @@ from pathlib import Path
 import platformdirs
 from PySide6.QtCore import QObject, Qt, Signal
 
+from msviewer.imports import without_collections
 from msviewer.methods.reading import Model
 from msviewer.pipeline.cache import Cache
 from msviewer.ui.desktop import Application, forgetful_file_dialogs
 from msviewer.ui.state.analysing.loading import load_without_stalls
 from msviewer.ui.state.assembly import Parts
 from msviewer.ui.state.faults import FaultLog
-from msviewer.ui.theme import apply_theme
+from msviewer.ui.theme import apply_style_sheet, apply_theme
 from msviewer.ui.window import MainWindow
 
 _NAME = "msviewer"
@@ -56,7 +57,9 @@ def make_window(
 ) -> MainWindow:
     """A window that is not yet shown. The last three arguments are those of `Parts`."""
     parts = Parts(_MainThreadCaller().deliver, data_folder, load, opinions, results)
-    return MainWindow(parts, settings_folder / "settings.json")
+    window = MainWindow(parts, settings_folder / "settings.json")
+    apply_style_sheet()
+    return window
 
 
 @contextmanager
@@ -73,12 +76,13 @@ def showing_faults(faults: FaultLog) -> Iterator[None]:
 def run(paths: Sequence[str]) -> int:
     """Show the window, with `paths` open in it, until it is closed. Returns the exit status."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl+C in the terminal would be shown as a fault
-    application = make_application()
-    window = make_window(
-        platformdirs.user_data_path(_NAME, False),
-        platformdirs.user_config_path(_NAME, False),
-        results=Cache(),
-    )
+    with without_collections():
+        application = make_application()
+        window = make_window(
+            platformdirs.user_data_path(_NAME, False),
+            platformdirs.user_config_path(_NAME, False),
+            results=Cache(),
+        )
     application.handed_over.connect(window.files.take_drop)
     with forgetful_file_dialogs(), showing_faults(window.parts.faults):
         window.parts.opener.open(paths)

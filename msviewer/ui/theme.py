@@ -104,8 +104,14 @@ def apply_theme(application: QApplication) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#5c6570"))
     application.setPalette(palette)
-    application.setStyleSheet(_STYLE)
     application.setWindowIcon(icon("msviewer"))
+
+
+def apply_style_sheet() -> None:
+    """Called once the window is built: under a sheet, Qt styles a widget anew for each parent it gets."""
+    application = QApplication.instance()
+    if isinstance(application, QApplication) and application.styleSheet() != _STYLE:
+        application.setStyleSheet(_STYLE)
 
 
 def icon(name: str) -> QIcon:

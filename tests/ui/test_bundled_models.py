@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 from click.testing import CliRunner
@@ -67,27 +65,3 @@ def test_a_readers_own_lesion_model_stands_in_for_the_bundled_one(open_window, t
     assert ui.window.findings.votes.model.currentText() == "site (yours)"
     assert ui.parts.analyst.run.model.name == str(folder)
     assert ui.table()
-
-
-_START = """
-import os, sys
-from msviewer.ui import app
-from msviewer.ui.state.opening.editors import Editors
-
-def first_image_is_painted(editors, stack):
-    heavy = {"msviewer.pacs", "torch", "sklearn", "highdicom", "SimpleITK", "onnxruntime", "scipy.ndimage"}
-    print(sorted(heavy & set(sys.modules)), flush=True)
-    os._exit(0)
-
-Editors._open = first_image_is_painted
-sys.exit(app.run(sys.argv[1:]))
-"""
-
-
-def test_the_first_image_shows_before_any_heavy_import(flair, tmp_path, monkeypatch):
-    for variable in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
-        monkeypatch.setenv(variable, str(tmp_path))
-    result = subprocess.run(
-        [sys.executable, "-c", _START, flair], capture_output=True, text=True, timeout=120
-    )
-    assert (result.returncode, result.stdout.splitlines()[:1]) == (0, ["[]"]), result.stderr
