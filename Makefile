@@ -1,17 +1,19 @@
 PYTHON ?= python3
+TEST_JOBS ?= 2
 BIN := .venv/bin
 PIP := -m pip --disable-pip-version-check --quiet
 # The requirements of one extra in pyproject.toml.
 extra = $$($(BIN)/python -c "import tomllib; \
 	print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['$(1)'])")
 
-.PHONY: run test lint bench wheel check-wheel app setup
+.PHONY: run test lint bench wheel check-wheel app check-app setup
 
 run: setup
 	$(BIN)/msviewer --sample
 
+# A file's tests share their fixtures, so they stay in one process. One thread each keeps the cores from jostling.
 test: setup
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(TEST_JOBS) --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .
@@ -36,6 +38,9 @@ app: setup wheel
 	$(BIN)/python $(PIP) install --target build/freezer --no-deps dist/msviewer-*.whl
 	$(BIN)/python $(PIP) install --target build/freezer --upgrade --constraint constraints.txt $(call extra,app)
 	PYTHONPATH=build/freezer $(BIN)/python packaging/build_app.py
+
+check-app: setup
+	$(BIN)/python packaging/check_app.py
 
 setup: .venv/installed
 	@sh packaging/qt-libraries.sh

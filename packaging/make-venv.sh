@@ -16,11 +16,14 @@ install() { .venv/bin/pip install --disable-pip-version-check --quiet --constrai
 
 echo "Installing into .venv; the first time takes a few minutes."
 # On Linux, PyPI's torch brings gigabytes of CUDA. Take the CPU build from pip's own sources if they have
-# it, then from PyTorch's index, and only then whatever PyPI has.
-if [ "$(uname)" = Linux ]; then
-    torch="$(grep '^torch==' constraints.txt)+cpu"
-    install "$torch" 2>/dev/null ||
-        install --retries 1 --extra-index-url https://download.pytorch.org/whl/cpu "$torch" ||
-        echo "No CPU build of torch was found, so the larger one from PyPI is used."
+# it, and else from PyTorch's index. One that is there already, such as a GPU build, is kept.
+torch=$(grep '^torch==' constraints.txt)
+if [ "$(uname)" = Linux ] && ! install --no-deps --no-index "$torch" 2>/dev/null; then
+    if ! install --no-deps "$torch+cpu" 2>/dev/null &&
+        ! install --no-deps --index-url https://download.pytorch.org/whl/cpu "$torch+cpu"; then
+        echo "No CPU build of torch can be reached. To take the one with CUDA, which is several GB, run" >&2
+        echo "    .venv/bin/pip install $torch" >&2
+        exit 1
+    fi
 fi
 install --editable '.[dev]'

@@ -1,6 +1,7 @@
 # PyInstaller's recipe; build_app.py runs it. It freezes the installed msviewer, not the checkout.
 import os
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
@@ -27,19 +28,40 @@ analysis = Analysis(
     hooksconfig={"matplotlib": {"backends": ["Agg", "svg"]}},
 )
 
+# Headers and tests; ONNX Runtime for C programs, of which its Python module has a copy; and Qt's bridge to GTK,
+# which would mix our libraries with the desktop's.
+SPARE_FOLDERS = ("torch/include/", "torch/test/", "torch/bin/", "pydicom/data/test_files/", "nibabel/tests/")
+SPARE_LIBRARIES = ("libonnxruntime.so", "libqgtk", "libgtk", "libgdk", "libatk", "libcairo", "libpango", "libpixman")
+SPARE_LIBRARIES += ("libthai", "libdatrie")
+
 
 def is_needed(entry):
-    """Not headers and test files, nor Qt's bridge to GTK, which would mix our libraries with the desktop's."""
     path = Path(entry[0])
-    spare = ("torch/include/", "torch/test/", "torch/bin/", "pydicom/data/test_files/", "nibabel/tests/")
-    gtk = ("libqgtk", "libgtk", "libgdk", "libatk", "libcairo", "libpango", "libpixman", "libthai", "libdatrie")
-    return path.name == "torch_shm_manager" or not (path.as_posix().startswith(spare) or path.name.startswith(gtk))
+    is_spare = path.as_posix().startswith(SPARE_FOLDERS) or path.name.startswith(SPARE_LIBRARIES)
+    return path.name == "torch_shm_manager" or not is_spare
 
 
 binaries, datas = (list(filter(is_needed, entries)) for entries in (analysis.binaries, analysis.datas))
 icon = None if sys.platform == "linux" else os.environ["MSVIEWER_ICON"]
-program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="msviewer", icon=icon, upx=False)
-folder = COLLECT(program, binaries, datas, name="msviewer", upx=False)
+modules = PYZ(analysis.pure)
+
+
+def program(name, console):
+    return EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
+
+
+# On Windows a program either opens a console or cannot print. On macOS one without a console still prints.
+programs = [program("msviewer", console=sys.platform != "darwin")]
+if sys.platform == "win32":
+    programs.append(program("msviewer-window", console=False))
+folder = COLLECT(*programs, binaries, datas, name="msviewer", upx=False)
 notices.write(Path(DISTPATH, "msviewer", "licences"), [source for _, source, _ in binaries])
 if sys.platform == "darwin":
-    BUNDLE(folder, name="msviewer.app", icon=icon, info_plist={"LSBackgroundOnly": False})
+    # DICOM files often have no ending, so Finder is to offer msviewer for anything, and to prefer it for nothing.
+    scans = {
+        "CFBundleTypeName": "Scan",
+        "CFBundleTypeRole": "Viewer",
+        "LSHandlerRank": "Alternate",
+        "LSItemContentTypes": ["public.data", "public.folder"],
+    }
+    BUNDLE(folder, name="msviewer.app", icon=icon, version=version("msviewer"), info_plist={"CFBundleDocumentTypes": [scans]})

@@ -98,7 +98,7 @@ def test_shell_examples(workplace, page):
             case ["msviewer", *arguments]:
                 run_msviewer(arguments)
             case ["make", target, *_]:
-                assert re.search(rf"^{target}:", (ROOT / "Makefile").read_text(), re.MULTILINE), line
+                assert re.search(rf"^{target}:", (ROOT / "Makefile").read_text("utf-8"), re.MULTILINE), line
             case ["python", "-m", module, *_]:
                 assert importlib.util.find_spec(module), line
             case ["python", script, *_]:
@@ -125,7 +125,7 @@ def test_no_example_is_in_a_language_that_is_not_run():
 
 def test_the_public_names_exist():
     rows = re.findall(
-        r"^\| `(msviewer[\w.]*)` \| (.*?) \|", (ROOT / "docs/python.md").read_text(), re.MULTILINE
+        r"^\| `(msviewer[\w.]*)` \| (.*?) \|", (ROOT / "docs/python.md").read_text("utf-8"), re.MULTILINE
     )
     assert len(rows) > 10
     for module, names in rows:

@@ -24,6 +24,7 @@ from msviewer.worklist.preparing import Busy, Preparer
 from msviewer.worklist.results import PreparedCache
 from tests import visits
 from tests.review.test_signing import sign
+from tests.systems import needs_links
 from tests.ui.fakes import findings_of, head
 from tests.worklist.studies import write_head, write_study
 from tests.writers import write_nifti
@@ -234,6 +235,7 @@ def test_forgetting_leaves_nothing_of_one_study_and_all_of_another(
     assert files_gone or files_below("Zebedee") == inputs
 
 
+@needs_links
 def test_forgetting_deletes_images_only_where_msviewer_put_them(worklist):
     received = incoming.studies_folder()
     own = write_study("own", StudyInstanceUID="1.2.3")

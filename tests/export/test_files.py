@@ -20,6 +20,7 @@ from msviewer.scans.stack import SliceStack
 from tests.export.test_remarks import section
 from tests.review import phantom
 from tests.review.test_signing import sign
+from tests.systems import needs_links
 from tests.writers import write_nifti
 
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler's pdftotext is absent")
@@ -165,6 +166,7 @@ def test_a_mask_comes_back_voxel_for_voxel(tmp_path, affine):
     assert written(Report(review), Format.PDF, tmp_path).read_bytes().startswith(b"%PDF")
 
 
+@needs_links
 def test_nothing_is_overwritten_unasked_and_an_input_never(editor, tmp_path):
     report, out = Report(editor.review), tmp_path / "out"
     out.mkdir()

@@ -1,4 +1,5 @@
 import gc
+import os
 import stat
 import threading
 import weakref
@@ -49,6 +50,7 @@ def test_the_empty_window_invites_a_drop_and_opens_by_dialog(ui, flair, monkeypa
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 20, 3000])
+@pytest.mark.skipif(os.name != "posix", reason="Windows allows no markup in a name")
 def test_a_bad_file_gets_one_sentence_and_leaves_the_scan_alone(reading, flair, tmp_path, kept_bytes):
     bad = tmp_path / "<b>bad.nii.gz"
     bad.write_bytes(flair.read_bytes()[:kept_bytes])
@@ -155,7 +157,8 @@ def test_recent_paths_are_private_clearable_and_not_in_the_settings(reading, ope
     reading.press("L", "C", "O")
     reading.window.close()
     assert "Doe" not in (tmp_path / "settings" / "settings.json").read_text()
-    assert stat.S_IMODE((tmp_path / "data" / "recent.json").stat().st_mode) == 0o600
+    if os.name == "posix":
+        assert stat.S_IMODE((tmp_path / "data" / "recent.json").stat().st_mode) == 0o600
     again = open_window(lambda name: model)
     assert recent_titles(again) == ["Doe Jane/flair.nii.gz"]
     again.window.recent.actions()[0].trigger()

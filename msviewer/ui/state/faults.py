@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from msviewer import storage
 from msviewer.ui.state.notices import Notices
 
 _LARGEST_LOG_BYTES = 1_000_000
@@ -41,6 +42,6 @@ def _log(error: BaseException, log: Path) -> None:
     with suppress(OSError):  # the error is shown all the same
         log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if log.exists() and log.stat().st_size > _LARGEST_LOG_BYTES:
-            log.replace(log.with_suffix(".old.log"))
+            storage.move(log, log.with_suffix(".old.log"))
         with log.open("a", encoding="utf-8") as file:
             file.write("\n".join(lines) + "\n\n")
