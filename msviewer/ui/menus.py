@@ -12,14 +12,17 @@ from msviewer.ui.dialogs.reports import ReportActions
 from msviewer.ui.pacs.actions import PacsActions
 from msviewer.ui.panels.findings import FindingsPanel
 from msviewer.ui.state.analysing.analyst import Analyst
+from msviewer.ui.state.analysing.votes import is_flagged
 from msviewer.ui.state.comparing.comparison_view import ComparisonView
 from msviewer.ui.state.comparing.follow_up import FollowUp
 from msviewer.ui.state.comparing.prior_offer import PriorOffer
 from msviewer.ui.state.events import Watched
 from msviewer.ui.state.modes import CompareMode, Layout, Tool
+from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.opening.library import Library
 from msviewer.ui.state.reviewing.close_ups import CloseUps
 from msviewer.ui.state.reviewing.corrector import Corrector
+from msviewer.ui.state.reviewing.disputes import go_to_next_dispute
 from msviewer.ui.state.reviewing.finding_list import FindingList
 from msviewer.ui.state.reviewing.sign_off import SignOff
 from msviewer.ui.state.reviewing.tools import Tools
@@ -80,7 +83,8 @@ def worklist_menu(
 
 
 def go_menu(
-    stage: Stage, panes: Panes, library: Library, analyst: Analyst, finding_list: FindingList
+    stage: Stage, panes: Panes, library: Library, analyst: Analyst, finding_list: FindingList,
+    notices: Notices,
 ) -> list[Command]:
     return [
         Command("next_slice", "Next slice", "Down", lambda: panes.scroll(stage.active_pane, 1), yields=True),
@@ -90,11 +94,14 @@ def go_menu(
                 yields=True),
         Command("last_slice", "Last slice", "End", lambda: panes.viewport_of(stage.active_pane).go_to_last(),
                 yields=True),
-        Command("next_flagged", "Next &flagged slice", "F", partial(analyst.go_to_flagged, 1),
+        Command("next_flagged", "Next &flagged slice", "F", partial(analyst.go_to_next, is_flagged),
                 starts_group=True),
-        Command("previous_flagged", "Previous flagged slice", "Shift+F", partial(analyst.go_to_flagged, -1)),
+        Command("previous_flagged", "Previous flagged slice", "Shift+F",
+                partial(analyst.go_to_next, is_flagged, -1)),
         Command("next_lesion", "&Next lesion", "N", partial(finding_list.step, 1)),
         Command("previous_lesion", "&Previous lesion", "P Shift+N", partial(finding_list.step, -1)),
+        Command("next_dispute", "Next &disagreement of ANFIS and the HMM", "Shift+D",
+                partial(go_to_next_dispute, finding_list, analyst, notices)),
         Command("next_scan", "Next scan", "PgDown", partial(library.step, 1), yields=True, starts_group=True),
         Command("previous_scan", "Previous scan", "PgUp", partial(library.step, -1), yields=True),
         Command("next_frame", "Next time point", "Right", partial(library.step_frame, 1), yields=True),

@@ -5,10 +5,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from msviewer.features.overlays import Overlay
 from msviewer.imaging.enhance import Enhancement
 from msviewer.ui.state.modes import Layout
 from msviewer.ui.state.private_files import read_values, write_values
-from msviewer.ui.state.viewing.display import OVERLAY_CHOICES, Display, Overlay
+from msviewer.ui.state.viewing.display import OVERLAY_CHOICES, Display
 
 _FORMAT_VERSION = 1
 

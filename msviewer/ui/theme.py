@@ -47,7 +47,7 @@ QSplitter::handle {{ background: {LINE}; }}
 QStatusBar {{ border-top: 1px solid {LINE}; }}
 QStatusBar::item {{ border: 0; }}
 QTabWidget::pane {{ border: 0; border-top: 1px solid {LINE}; }}
-QTabBar::tab {{ color: {QUIET}; padding: 6px 9px; border-bottom: 2px solid transparent; }}
+QTabBar::tab {{ color: {QUIET}; padding: 6px 7px; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ACCENT}; }}
 QTabBar::tab:focus {{ background: {RAISED}; }}
 QAbstractItemView {{ border: 1px solid transparent; }}

@@ -45,10 +45,14 @@ class Line(QWidget):
     """Plain text that takes the room it is given and ends in an ellipsis, never in half a figure.
 
     It is for what changes with each slice: new text in a `QLabel` lays the whole window out again.
+    Text that is too long is cut at a `separator`.
     """
 
-    def __init__(self, scale: float = 1.0, bold: bool = False, right: bool = False) -> None:
+    def __init__(
+        self, scale: float = 1.0, bold: bool = False, right: bool = False, separator: str = " "
+    ) -> None:
         super().__init__()
+        self._separator = separator
         self._text, self._colour, self._bold = "", theme.TEXT, bold
         self._fonts = {heavy: theme.font(scale, heavy) for heavy in (False, True)}
         self._align = Qt.AlignmentFlag.AlignVCenter | (
@@ -71,8 +75,8 @@ class Line(QWidget):
         with QPainter(self) as painter:
             painter.setFont(self._fonts[self._bold])
             fitted = painter.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
-            if fitted != self._text and " " in fitted:
-                fitted = fitted.rpartition(" ")[0] + " …"
+            if fitted != self._text and self._separator in fitted:
+                fitted = fitted.rpartition(self._separator)[0] + " …"
             painter.setPen(self._colour)
             painter.drawText(self.rect(), self._align, fitted)
 

@@ -137,7 +137,7 @@ class MainWindow(QMainWindow):
             parts.close_ups, parts.finding_list, parts.reviewer, parts.viewport, parts.display
         )
         self.sequence_bar = SequenceBar(parts.sequences, parts.layout, private)
-        self.adjustments = Adjustments(parts.display, parts.layout)
+        self.adjustments = Adjustments(parts.display, parts.layout, parts.yardstick)
         self.workspace = Workspace(
             entries,
             library,
@@ -183,7 +183,9 @@ class MainWindow(QMainWindow):
                 self.files, self.reports, self.pacs, parts.library, list_stored, self.close
             ),
             "&Worklist": menus.worklist_menu(parts.studies, parts.study_opener, parts.ahead, self.worklist),
-            "&Go": menus.go_menu(stage, parts.panes, parts.library, parts.analyst, parts.finding_list),
+            "&Go": menus.go_menu(
+                stage, parts.panes, parts.library, parts.analyst, parts.finding_list, parts.notices
+            ),
             "&Image": menus.image_menu(stage, parts.panes),
             "&View": menus.view_menu(
                 self.workspace,

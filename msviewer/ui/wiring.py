@@ -11,6 +11,7 @@ from msviewer.ui.panels.opinions import OpinionLines, OpinionPanel
 from msviewer.ui.panels.region import RegionPanel
 from msviewer.ui.panels.series_line import SeriesLine
 from msviewer.ui.panels.tags import TagsPanel
+from msviewer.ui.panels.texture import TexturePanel
 from msviewer.ui.panels.votes import VotesPanel
 from msviewer.ui.panels.why import WhyPanel
 from msviewer.ui.state.assembly import Parts
@@ -51,11 +52,12 @@ def make_findings_panel(parts: Parts) -> FindingsPanel:
         parts.follow_up,
         parts.inspection,
         opinions,
-        votes=VotesPanel(analyst, reviewer, opinions, viewport, opinion_lines),
+        votes=VotesPanel(analyst, reviewer, finding_list, opinions, viewport, opinion_lines),
         lesions=LesionsPanel(reviewer, finding_list, analyst, parts.display, series_line),
         changes=ChangesPanel(finding_list, parts.follow_up, reviewer, private),
         criteria=CriteriaPanel(reviewer, finding_list, parts.corrector),
         why=WhyPanel(parts.inspection, analyst),
+        texture=TexturePanel(parts.sides, parts.library, viewport),
         opinion=OpinionPanel(opinions, viewport),
         region=RegionPanel(parts.inspection),
         tags=TagsPanel(parts.library, private, parts.notices, parts.workers.loading),

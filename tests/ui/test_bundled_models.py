@@ -6,9 +6,11 @@ import shutil
 import pytest
 from click.testing import CliRunner
 from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QToolButton
 
 from msviewer.bundled import MODELS, SAMPLE_SCAN
 from msviewer.cli import main
+from msviewer.methods.reading import VOTER_TITLES, VOTERS
 from msviewer.ui.panels.charts import Bars, Memberships, StatePath
 from msviewer.ui.state.analysing.analyst import MODEL_TITLES
 from msviewer.ui.state.analysing.votes import percent
@@ -44,8 +46,12 @@ def test_the_sample_gets_the_votes_that_classify_prints_and_each_is_explained(op
     for (voter, vote), chart in zip(ui.votes.items(), (Memberships, StatePath, Bars), strict=True):
         ui.click(ui.window.findings.votes.votes.cards[voter], QPoint(9, 9))
         ui.settle()
-        assert why.voters.tabText(why.voters.currentIndex()).endswith(f" {percent(vote)}%")
-        assert why.page.findChild(chart).isVisible()
+        assert f"{VOTER_TITLES[voter]} {percent(vote)}%" in ui.words(why)
+        for reason in ui.parts.inspection.explanation.reasons[voter]:
+            assert reason.words in ui.words(why)
+        assert why.page.widget().findChild(chart) is None
+        ui.push(why.page.widget().findChildren(QToolButton)[VOTERS.index(voter)])
+        assert why.page.widget().findChild(chart).isVisible()
 
 
 def test_a_real_picture_gets_each_models_votes(open_window, shared):

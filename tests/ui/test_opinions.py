@@ -54,7 +54,7 @@ def test_the_composite_model_gives_its_own_vote_with_its_27_features(open_window
     model = registry.load_model("composite")
     own = model.read(ui.parts.library.current.stack).judge_slice(ui.shown.index)
     measured = model.card["measured"]["FLAIR"]["figures"]["balanced_accuracy"]["value"]
-    assert line.vote.text().startswith(f"{percent(own.votes['composite'])}%")
+    assert line.vote.text().startswith(f"Slice: {percent(own.votes['composite'])}%")
     assert line.accuracy.text().startswith(f"{measured:.0%}")
     ui.push(line.title)
     values = ui.window.findings.opinion.page.findChild(Features).values

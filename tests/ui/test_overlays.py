@@ -6,6 +6,8 @@ from skimage.feature import graycomatrix, graycoprops
 
 from msviewer.features.glcm import quantise
 from msviewer.features.glcm_maps import glcm_maps
+from msviewer.features.overlays import TEXTURE_MAPS
+from msviewer.scans.sequence import Sequence
 from tests.ui.driver import LEFT
 from tests.writers import write_nifti
 
@@ -17,9 +19,10 @@ def centre_of(weights):
 
 
 @pytest.mark.parametrize("title", ["GLCM contrast", "GLCM entropy", "Wavelet energy"])
-def test_an_overlay_is_centred_on_an_impulse(ui, tmp_path, title):
+def test_an_overlay_is_centred_on_an_impulse(ui, model, tmp_path, title):
     voxels = np.zeros((48, 40, 1), np.int16)
     voxels[29, 16] = 500
+    model.sequence = Sequence.T1  # so that the map is of the whole image
     ui.drop(write_nifti(tmp_path / "impulse.nii", voxels, np.diag([1, 1.5, 5, 1])))
     away_from_text = np.s_[120:-120, 120:-150]
     ui.choose(ui.window.toolbar.overlay, title)
@@ -40,9 +43,34 @@ def test_the_overlay_follows_the_scroll_and_never_shows_another_slice(reading):
         layer = reading.view.scene_shown.overlay
         assert layer is None or layer.index == reading.shown.index
     reading.settle()
-    scan = reading.parts.library.current
-    expected = glcm_maps(scan.stack.pixels[3], 5, 90, scan.presets.wide.span)["contrast"]
-    assert np.array_equal(reading.view.scene_shown.overlay.values, expected)
+    expected = reading.parts.yardstick.white_matter.value.texture(reading.parts.display.value.overlay, 3)
+    assert np.array_equal(reading.view.scene_shown.overlay.values, expected, equal_nan=True)
+
+
+def test_an_overlay_is_scaled_once_the_brain_is_found_and_says_when_it_is_not(ui, model, flair):
+    choice, meaning = ui.window.toolbar.overlay, ui.window.adjustments.meaning
+    assert [choice.itemText(at) for at in range(1, 7)] == [kind.title for kind in TEXTURE_MAPS.values()]
+    model.gate.clear()
+    ui.drop(flair, settle=False)
+    ui.parts.display.set_overlay(feature="contrast")
+    ui.wait(lambda: ui.view.scene_shown and ui.view.scene_shown.overlay)
+    scan, index = ui.parts.library.current, ui.shown.index
+    whole = glcm_maps(scan.stack.pixels[index], 7, None, scan.presets.wide.span)["contrast"]
+    assert np.array_equal(ui.view.scene_shown.overlay.values, whole)
+    assert "not been found yet" in meaning.text()
+
+    model.gate.set()
+    ui.settle()
+    assert np.array_equal(np.isnan(ui.view.scene_shown.overlay.values), scan.stack.pixels[index] == 0)
+    assert "normal white matter" in meaning.text()
+    ui.move(ui.at(32, 32))
+    assert ui.parts.scenes.readout().endswith(" SD")
+    ui.move(ui.at(1, 1))
+    assert "contrast" not in ui.parts.scenes.readout()
+
+    ui.choose(ui.window.findings.votes.sequence, "T1")
+    assert np.array_equal(ui.view.scene_shown.overlay.values, whole)
+    assert "do not know this image" in meaning.text()
 
 
 def test_a_held_key_hides_every_overlay(reading):

@@ -4,11 +4,12 @@ import json
 import shutil
 from pathlib import Path
 
+from msviewer.features.overlays import Overlay
 from msviewer.imaging.enhance import Enhancement, Mode
 from msviewer.methods import vgg16_weights
 from msviewer.ui.settings import Settings
 from msviewer.ui.state.modes import Layout
-from msviewer.ui.state.viewing.display import Display, Overlay
+from msviewer.ui.state.viewing.display import Display
 
 VERSION_1 = Path(__file__).with_name("version_1")
 

@@ -6,11 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
 from msviewer.features.glcm import ANGLES
+from msviewer.features.overlays import WAVELET
 from msviewer.imaging.enhance import Mode
+from msviewer.ui import theme
+from msviewer.ui.state.analysing.yardstick import Yardstick
 from msviewer.ui.state.events import Watched
 from msviewer.ui.state.modes import Layout
-from msviewer.ui.state.viewing.display import WAVELET, DisplayOptions
-from msviewer.ui.widgets import Choice, column, holding, label, refresh_on, row
+from msviewer.ui.state.viewing.display import DisplayOptions
+from msviewer.ui.widgets import Choice, Line, column, holding, label, refresh_on, row
 
 
 class Slider(QWidget):
@@ -51,9 +54,9 @@ class Slider(QWidget):
 class Adjustments(QWidget):
     """The sliders. They take no room while there is nothing to adjust."""
 
-    def __init__(self, display: DisplayOptions, layout: Watched[Layout]) -> None:
+    def __init__(self, display: DisplayOptions, layout: Watched[Layout], yardstick: Yardstick) -> None:
         super().__init__()
-        self._display, self._layout = display, layout
+        self._display, self._layout, self._yardstick = display, layout, yardstick
         enhance, overlay = display.enhance, display.set_overlay
         self.clip = Slider("Clip limit", 1, 10, 0.5, "{:.1f}", lambda value: enhance(clip_limit=value))
         self.tile = Slider("Tile size", 8, 128, 8, "{:.0f} px", lambda value: enhance(tile_size=int(value)))
@@ -69,12 +72,12 @@ class Adjustments(QWidget):
         }
         self.direction = Choice("Direction", directions, lambda direction: overlay(direction=direction))
         self._view_row = holding(row(self.clip, self.tile, self.gamma, self.median, None))
-        self._overlay_row = holding(
-            row(self.opacity, self.window_size, self.level, self.angle, self.direction, None)
-        )
+        self.meaning = Line()
+        settings = row(self.opacity, self.window_size, self.level, self.angle, self.direction, None)
+        self._overlay_row = holding(column(settings, self.meaning, spacing=4))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # never widens the window
         self.setLayout(column(self._view_row, self._overlay_row, margin=6, spacing=4))
-        refresh_on(self, self._refresh, display.changed, layout.changed)
+        refresh_on(self, self._refresh, display.changed, layout.changed, yardstick.changed)
 
     def _refresh(self) -> None:
         display = self._display.value
@@ -93,5 +96,17 @@ class Adjustments(QWidget):
         self.direction.setVisible(wavelet)
         self._view_row.setVisible(enhanced)
         self._overlay_row.setVisible(overlay.feature is not None)
+        if overlay.feature:
+            self._show_meaning(overlay.kind.shows)
         comparing = self._layout.value is Layout.COMPARE  # two visits are only ever shown as they are
         self.setVisible((enhanced or overlay.feature is not None) and not comparing)
+
+    def _show_meaning(self, shows: str) -> None:
+        if self._yardstick.white_matter.value is None:
+            meaning = f"Whole image, not scaled to white matter: {self._yardstick.why_none}."
+            colour = theme.WARNING
+        elif self._layout.value is Layout.PLANES:
+            meaning, colour = f"{shows}. On the scan's own slices only.", theme.QUIET
+        else:
+            meaning, colour = f"{shows}, in SD from this scan's normal white matter.", theme.QUIET
+        self.meaning.show_text(meaning, colour)

@@ -43,7 +43,7 @@ class Chart(QWidget):
         raise NotImplementedError
 
 
-def _write(
+def write(
     painter: QPainter, area: QRectF, align: Qt.AlignmentFlag, text: str, colour: str = theme.TEXT
 ) -> None:
     painter.setPen(QColor(colour))
@@ -66,8 +66,8 @@ class Memberships(Chart):
             value = number(each.value)
             room = int(cell.width()) - self.fontMetrics().horizontalAdvance(value) - 6
             name = self.fontMetrics().elidedText(readable(each.name), Qt.TextElideMode.ElideMiddle, room)
-            _write(painter, cell, _ALIGN.AlignLeft, name, theme.QUIET)
-            _write(painter, cell, _ALIGN.AlignRight, value)
+            write(painter, cell, _ALIGN.AlignLeft, name, theme.QUIET)
+            write(painter, cell, _ALIGN.AlignRight, value)
             self._plot(painter, cell.adjusted(0, self.line + 2, 0, 0), each)
 
     def _plot(self, painter: QPainter, area: QRectF, each: FuzzyInput) -> None:
@@ -104,8 +104,8 @@ class Bars(Chart):
         start = (left + right) / 2 if self._signed else left
         for place, (name, value) in enumerate(self._values.items()):
             lane = QRectF(0, place * 1.5 * self.line, self.width(), 1.5 * self.line)
-            _write(painter, lane, _ALIGN.AlignVCenter, name)
-            _write(painter, lane, _ALIGN.AlignVCenter | _ALIGN.AlignRight, f"{value:+.2f}")
+            write(painter, lane, _ALIGN.AlignVCenter, name)
+            write(painter, lane, _ALIGN.AlignVCenter | _ALIGN.AlignRight, f"{value:+.2f}")
             share = value / max(1.0, *map(abs, values)) if self._signed else np.exp(value - max(values))
             for_lesion = value > 0 if self._signed else place == 0
             bar = QRectF(start, lane.center().y() - 5, share * (right - start), 10).normalized()
@@ -128,7 +128,7 @@ class StatePath(Chart):
         step = (self.width() - left) / len(self._hmm.symbols)
         for state in range(2):
             area = QRectF(0, state * lane, self.width(), lane)
-            _write(painter, area, _ALIGN.AlignVCenter, f"State {'AB'[state]}", theme.QUIET)
+            write(painter, area, _ALIGN.AlignVCenter, f"State {'AB'[state]}", theme.QUIET)
             painter.fillRect(QRectF(left, area.center().y(), self.width(), 1), QColor(theme.LINE))
         nodes = [
             QPointF(left + (at + 0.5) * step, (state + 0.5) * lane)
@@ -141,9 +141,9 @@ class StatePath(Chart):
             circle = QRectF(node.x() - self.line, node.y() - self.line, 2 * self.line, 2 * self.line)
             painter.setPen(QPen(QColor(theme.ACCENT), 1.5))
             painter.drawEllipse(circle)
-            _write(painter, circle, _ALIGN.AlignCenter, str(symbol + 1))
+            write(painter, circle, _ALIGN.AlignCenter, str(symbol + 1))
             foot = QRectF(left + at * step, 0, step, self.height())
-            _write(painter, foot, _ALIGN.AlignBottom | _ALIGN.AlignHCenter, f"Step {at + 1}", theme.QUIET)
+            write(painter, foot, _ALIGN.AlignBottom | _ALIGN.AlignHCenter, f"Step {at + 1}", theme.QUIET)
 
 
 class Matrix(Chart):
@@ -176,8 +176,8 @@ class Shares(Chart):
         for place, (name, share) in enumerate(self._shares.items()):
             lane = QRectF(0, place * 1.4 * self.line, self.width() - 4, 1.4 * self.line)
             fitted = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(left) - 6)
-            _write(painter, lane, _ALIGN.AlignVCenter, fitted)
-            _write(painter, lane, _ALIGN.AlignVCenter | _ALIGN.AlignRight, f"{share:.0%}")
+            write(painter, lane, _ALIGN.AlignVCenter, fitted)
+            write(painter, lane, _ALIGN.AlignVCenter | _ALIGN.AlignRight, f"{share:.0%}")
             bar = QRectF(left, lane.center().y() - 5, share * (right - left), 10)
             painter.fillRect(bar, QColor(theme.QUIET if place else theme.ACCENT))
 
@@ -204,5 +204,5 @@ class Features(Chart):
             painter.fillRect(lane, QColor(theme.RAISED))
             painter.fillRect(lane.adjusted(0, 0, -lane.width() * (1 - share), 0), QColor("#2f587d"))
             words = lane.adjusted(3, 0, -3, 0)
-            _write(painter, words, _ALIGN.AlignVCenter, readable(name))
-            _write(painter, words, _ALIGN.AlignVCenter | _ALIGN.AlignRight, number(value))
+            write(painter, words, _ALIGN.AlignVCenter, readable(name))
+            write(painter, words, _ALIGN.AlignVCenter | _ALIGN.AlignRight, number(value))

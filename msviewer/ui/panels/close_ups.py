@@ -14,7 +14,6 @@ from msviewer.ui.state.events import Watched
 from msviewer.ui.state.reviewing.close_ups import CloseUp, CloseUps
 from msviewer.ui.state.reviewing.finding_list import FindingList
 from msviewer.ui.state.reviewing.reviewer import Reviewer
-from msviewer.ui.state.reviewing.rows import Row
 from msviewer.ui.state.viewing.display import Display
 from msviewer.ui.state.viewing.viewport import Viewport
 from msviewer.ui.views.thumbnail import draw_thumbnail
@@ -60,7 +59,7 @@ class CloseUpStrip(QWidget):
             return
         stack, item, view = review.basis.stack, review.item(row.number), self._viewport.view
         assert view is not None
-        index = self._slice_of(row)
+        index = self._list.slice_of(row)
         grid = Grid.of(stack)
         own = Sampler(stack.pixels, stack.affine, grid)
         scan = CloseUp(str(review.basis.sequence), own, view.window, view.inverted != stack.scan.inverted)
@@ -73,13 +72,6 @@ class CloseUpStrip(QWidget):
             f". It enhances most on slice {most + 1}." if item.lesion.enhancing and most is not None else ""
         )
         self.heading.show_text(f"Lesion {row.number}, slice {index + 1}: {said}{elsewhere}")
-
-    def _slice_of(self, row: Row) -> int:
-        review = self._reviewer.review
-        assert review is not None
-        box, mask = review.basis.axes.on_stack(row.outline)
-        here = self._viewport.index - box[0].start
-        return self._viewport.index if 0 <= here < len(mask) and mask[here].any() else row.focus[0]
 
 
 class _Pictures(QWidget):

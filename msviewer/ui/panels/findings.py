@@ -10,6 +10,7 @@ from msviewer.ui.panels.lesions import LesionsPanel
 from msviewer.ui.panels.opinions import OpinionPanel
 from msviewer.ui.panels.region import RegionPanel
 from msviewer.ui.panels.tags import TagsPanel
+from msviewer.ui.panels.texture import TexturePanel
 from msviewer.ui.panels.votes import VotesPanel
 from msviewer.ui.panels.why import WhyPanel
 from msviewer.ui.state.analysing.opinions import Opinion, Opinions
@@ -35,6 +36,7 @@ class FindingsPanel(QWidget):
         changes: ChangesPanel,
         criteria: CriteriaPanel,
         why: WhyPanel,
+        texture: TexturePanel,
         opinion: OpinionPanel,
         region: RegionPanel,
         tags: TagsPanel,
@@ -46,7 +48,7 @@ class FindingsPanel(QWidget):
         self._was_comparing = False
         self.votes, self.decision = votes, decision
         self.lesions, self.changes, self.criteria, self.why = lesions, changes, criteria, why
-        self.opinion, self.region, self.tags = opinion, region, tags
+        self.texture, self.opinion, self.region, self.tags = texture, opinion, region, tags
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Details")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -56,6 +58,7 @@ class FindingsPanel(QWidget):
             "Changes": self.changes,
             "McDonald": self.criteria,
             "Why": self.why,
+            "Texture": self.texture,
             "Opinions": self.opinion,
             "ROI": self.region,
             "Tags": self.tags,
@@ -64,8 +67,8 @@ class FindingsPanel(QWidget):
         self.setLayout(column(self.votes, self.tabs, self.decision, spacing=0))
         self.tabs.currentChanged.connect(self._follow_tab)
         inspection.region_drawn.connect(lambda: self.tabs.setCurrentWidget(self.region))
-        for voter, card in self.votes.votes.cards.items():
-            card.clicked.connect(lambda voter=voter: self._explain(voter))
+        for card in self.votes.votes.cards.values():
+            card.clicked.connect(self._explain_cards)
         self.votes.opinions.chosen.connect(self._show_opinion)
         events = (layout.changed, follow_up.changed, opinions.listed)
         refresh_on(self, self._follow_layout, *events)
@@ -100,7 +103,8 @@ class FindingsPanel(QWidget):
     def _follow_tab(self) -> None:
         page = self.tabs.currentWidget()
         self._inspection.explain(page is self.why)
-        self.decision.setVisible(page in (self.lesions, self.changes))
+        self.texture.sides.show(page is self.texture)
+        self.decision.setVisible(page in (self.lesions, self.changes, self.why, self.texture))
         if page is self.changes and self._follow_up.active:
             self._layout.set(Layout.COMPARE)
         elif page is self.lesions and self._comparing:
@@ -120,7 +124,7 @@ class FindingsPanel(QWidget):
         self.tabs.setCurrentWidget(self.opinion)
         self.opinion.show_opinion(opinion)
 
-    def _explain(self, voter: str) -> None:
-        self._inspection.clear()  # the card is the slice's, so the explanation must be too
+    def _explain_cards(self) -> None:
+        self._inspection.draw(None)  # or a drawn region would be explained in the slice's place
         self.tabs.setCurrentWidget(self.why)
-        self.why.show_voter(voter)
+        self.why.show_reasons()

@@ -32,6 +32,7 @@ class LesionsPanel(QWidget):
     ) -> None:
         super().__init__()
         self._reviewer = reviewer
+        self._finding_list = finding_list
         self._analyst = analyst
         self._display = display
         self.total, self.absent = label(bold=True), label(tone="quiet", wrap=True)
@@ -42,8 +43,14 @@ class LesionsPanel(QWidget):
         self.doubtful.setToolTip("Turned down by the hybrid, or under 3 mm. Accept one to count it. (D)")
         self.doubtful.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.doubtful.clicked.connect(lambda on: display.update(doubtful=on))
+        self.disputed = QCheckBox()
+        self.disputed.setToolTip("Also those that the hybrid turned down. Shift+D goes to the next.")
+        self.disputed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.disputed.clicked.connect(finding_list.show_only_disputed)
         self.table = FindingTable(finding_list, of_changes=False)
-        totals = column(row(self.total, None, self.doubtful), self._make_totals(), self.caveat, spacing=4)
+        totals = column(
+            row(self.total, None, self.doubtful), self._make_totals(), self.disputed, self.caveat, spacing=4
+        )
         totals.setContentsMargins(10, 8, 10, 4)
         self._found = holding(column(totals, self.table, spacing=0))
         self.series_line = series_line
@@ -95,6 +102,10 @@ class LesionsPanel(QWidget):
         self.doubtful.setText(f"Show {doubtful} doubtful")
         self.doubtful.setChecked(self._display.value.doubtful)
         self.doubtful.setVisible(bool(doubtful))
+        disputed = self._finding_list.disputed_count
+        self.disputed.setText(f"Only the {disputed} on which ANFIS and the HMM disagree")
+        self.disputed.setChecked(self._finding_list.only_disputed)
+        self.disputed.setVisible(bool(disputed))
 
     def _explain_absence(self) -> None:
         analyst, review = self._analyst, self._reviewer.review

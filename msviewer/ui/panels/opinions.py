@@ -70,7 +70,8 @@ class OpinionLine(QWidget):
         seen = judgement is not None and judgement.verdict == LESION and not measured.weak
         voted = judgement is not None and judgement.verdict != UNSUPPORTED
         colour = theme.FINDING if seen else theme.TEXT if voted else theme.QUIET
-        self.vote.show_text(in_words(opinion, judgement), colour)
+        words = in_words(opinion, judgement)
+        self.vote.show_text(f"Slice: {words}" if voted else words, colour)  # the cards may be a lesion's
         self.vote.setToolTip(plain_tooltip((judgement and judgement.reason) or self.vote.text()))
         self.ask.setVisible(not (opinion.wanted or opinion.problem))
         self.get.setVisible(opinion.lacks_weights)

@@ -64,8 +64,13 @@ class _Rows(QAbstractTableModel):
             font = theme.font()
             font.setStrikeOut(True)
             return font
+        if role == _Role.FontRole and row.disputed and column.content is Content.VOTE:
+            font = theme.font(bold=True)
+            font.setUnderline(True)
+            return font
         if role == _Role.ToolTipRole:
-            return plain_tooltip(f"{row.title}: {row.story}\n{row.note}".strip())
+            dispute = "ANFIS and the HMM disagree" if row.disputed else ""
+            return plain_tooltip("\n".join(filter(None, (f"{row.title}: {row.story}", dispute, row.note))))
         return None
 
 
@@ -130,7 +135,7 @@ class FindingTable(QTreeView):
             super().keyPressEvent(event)
 
     def _refresh(self) -> None:
-        rows = self._list.rows if self._list.of_changes == self._of_changes else ()
+        rows = self._list.listed if self._list.of_changes == self._of_changes else ()
         if rows != self._rows.rows:
             scrolled = self.verticalScrollBar().value()
             self._rows.fill(rows)

@@ -7,9 +7,10 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
 from msviewer.imaging.enhance import Mode
+from msviewer.ui.panels.overlay_choice import OverlayChoice
 from msviewer.ui.state.events import Watched
 from msviewer.ui.state.modes import Layout
-from msviewer.ui.state.viewing.display import OVERLAY_TITLES, DisplayOptions
+from msviewer.ui.state.viewing.display import DisplayOptions
 from msviewer.ui.widgets import Choice, holding, refresh_on, row
 
 _BUTTON_WORDS = {
@@ -36,9 +37,7 @@ class Toolbar(QToolBar):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         modes = {"Original": Mode.ORIGINAL, "CLAHE": Mode.CLAHE, "Gamma": Mode.GAMMA}
         self.mode = Choice("View", modes, lambda mode: display.enhance(mode=mode))
-        overlays = {"No overlay": None} | {title: name for name, title in OVERLAY_TITLES.items()}
-        self.overlay = Choice("Overlay", overlays, lambda feature: display.set_overlay(feature=feature), 8)
-        self.overlay.view().setMinimumWidth(self.overlay.view().sizeHintForColumn(0) + 24)
+        self.overlay = OverlayChoice(display)
         self._add("open_files", "open_folder", "", "window", "ruler", "rectangle", "ellipse", "reset", "")
         self.addWidget(holding(row(self.mode, self.overlay, spacing=4)))
         self._add(

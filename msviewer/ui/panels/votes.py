@@ -1,5 +1,7 @@
 """The three votes, side by side."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
@@ -11,9 +13,14 @@ from msviewer.ui.panels.opinions import OpinionLines
 from msviewer.ui.state.analysing.analyst import MODEL_TITLES, Analyst
 from msviewer.ui.state.analysing.opinions import Opinions
 from msviewer.ui.state.analysing.votes import dissenter, percent, sees_lesion, verdict_words
+from msviewer.ui.state.reviewing.finding_list import FindingList
 from msviewer.ui.state.reviewing.reviewer import Reviewer
+from msviewer.ui.state.reviewing.rows import Row
 from msviewer.ui.state.viewing.viewport import Viewport
 from msviewer.ui.widgets import Choice, Line, column, label, plain_tooltip, refresh_on, row
+
+if TYPE_CHECKING:
+    from msviewer.review.state import Item
 
 _PAD = 9
 
@@ -28,7 +35,7 @@ class VoteCard(QWidget):
         self.vote: float | None = None
         self._title, self._dissents = title, False
         self.setAccessibleName(f"{title} vote")
-        self.setToolTip(plain_tooltip(f"{title}: the probability that a lesion is visible"))
+        self.setToolTip(plain_tooltip(f"{title}: the probability that a lesion is visible. Click for why."))
         self.setFixedHeight(round(self.fontMetrics().height() * 4.1) + 3 * _PAD)
 
     def minimumSizeHint(self) -> QSize:
@@ -105,18 +112,20 @@ def agreement(judgement: Judgement) -> str:
 
 
 class VotesPanel(QWidget):
-    """The votes on the slice in view, and what they rest on: the model and the sequence."""
+    """The votes on the chosen lesion, or else on the slice in view; with the model and the sequence."""
 
     def __init__(
         self,
         analyst: Analyst,
         reviewer: Reviewer,
+        finding_list: FindingList,
         opinions: Opinions,
         viewport: Viewport,
         opinion_lines: OpinionLines,
     ) -> None:
         super().__init__()
         self._analyst, self._opinions, self._viewport = analyst, opinions, viewport
+        self._finding_list = finding_list
         self.model = Choice("Model", {}, analyst.use_model, 7)
         self.model.setToolTip(
             "Lesion judges each suspicious region.\nTexture judges whole slices, and is far less accurate."
@@ -127,16 +136,19 @@ class VotesPanel(QWidget):
         self.sequence.setMinimumContentsLength(12)
         self.title, self.status = Line(scale=1.1, bold=True), Line(right=True)
         self.votes = VoteCards()
+        self.remarks = Line(separator=", "), Line(separator=", ")
         choices = row(label("Model", "quiet"), self.model, None, label("Sequence", "quiet"), self.sequence)
         self.opinions = opinion_lines
         heading = row(self.title, self.status)
-        heading.setStretch(0, 1)
-        heading.setStretch(1, 2)
-        layout = column(choices, heading, self.votes, self.opinions)
+        heading.setStretch(0, 9)
+        heading.setStretch(1, 5)
+        layout = column(
+            choices, heading, self.votes, column(*self.remarks, spacing=0), self.opinions, spacing=4
+        )
         layout.setContentsMargins(10, 8, 10, 2)
         self.setLayout(layout)
         refresh_on(self, self._show_choices, analyst.changed, opinions.listed)
-        refresh_on(self, self._show_votes, analyst.changed, viewport.slice_changed)
+        refresh_on(self, self._show_votes, analyst.changed, viewport.slice_changed, finding_list.changed)
 
     def _show_choices(self) -> None:
         analyst = self._analyst
@@ -148,14 +160,51 @@ class VotesPanel(QWidget):
         self.sequence.setItemText(0, f"{detected} (detected)" if detected else "Automatic")
 
     def _show_votes(self) -> None:
+        row, item = self._finding_list.chosen, self._finding_list.chosen_here
+        if row and item:
+            self._show_lesion(row, item)
+        else:
+            self._show_slice(row)
+
+    def _show_lesion(self, row: Row, item: "Item") -> None:
+        lesion = item.lesion
+        self.title.show_text(" · ".join(filter(None, (row.title, row.caption))), theme.CHOSEN_FINDING)
+        if not lesion.votes:
+            self._show_judgement(None, "No votes")
+            self._show_remarks(["The models did not propose it, and so did not vote on it."])
+            return
+        judgement = Judgement(LESION if sees_lesion(lesion.votes["hybrid"]) else NONE, lesion.votes)
+        self._show_judgement(judgement, agreement(judgement))
+        if item.mark.redrawn:
+            self._show_remarks(["The votes are on the outline as it was proposed."])
+        else:
+            self._show_remarks(lesion.reasons.get("hybrid", "").replace(". ", ".\n").splitlines(), theme.TEXT)
+
+    def _show_slice(self, chosen: Row | None) -> None:
         analyst = self._analyst
         run, judgement = analyst.run, analyst.judgement
-        self.title.show_text(f"Slice {self._viewport.index + 1}")
-        self.votes.show_judgement(judgement)
+        self.title.show_text(f"Slice {self._viewport.index + 1}, as a whole")
         if judgement:
             status = agreement(judgement)
         elif run and run.failed:
             status = "The analysis failed"
         else:
             status = "Analysing…" if analyst.running else "Not analysed"
+        self._show_judgement(judgement, status)
+        remarks = []
+        if judgement and judgement.votes:
+            basis = "its likeliest spot" if analyst.findings else "its texture"
+            remarks.append(f"Whether any lesion is visible on this slice, by {basis}.")
+        if chosen and chosen.is_lesion:
+            remarks.append(f"{chosen.title} is not on this slice.")
+        elif analyst.findings and self._finding_list.rows:
+            remarks.append("Choose a lesion (N) for its own votes and reasons.")
+        self._show_remarks(remarks)
+
+    def _show_judgement(self, judgement: Judgement | None, status: str) -> None:
+        self.votes.show_judgement(judgement)
         self.status.show_text(status, bold=bool(judgement and dissenter(judgement.votes)))
+
+    def _show_remarks(self, remarks: list[str], colour: str = theme.QUIET) -> None:
+        for line, remark in zip(self.remarks, [*remarks, "", ""], strict=False):
+            line.show_text(remark, colour)

@@ -1,105 +1,74 @@
-"""Why each voter voted as it did."""
+"""The Why tab: each voter's reasons in words, and one click further its workings."""
 
-import numpy as np
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QScrollArea, QTabBar, QWidget
+from PySide6.QtWidgets import QScrollArea, QTabBar, QToolButton, QWidget
 
 from msviewer.methods.explanation import Explanation
-from msviewer.methods.reading import VOTER_TITLES
-from msviewer.ui.panels.charts import RULE_LOOKS, Bars, Memberships, StatePath, readable
+from msviewer.methods.reading import LESION, NONE, VOTER_TITLES, VOTERS
+from msviewer.methods.reasons import in_words
+from msviewer.ui import theme
+from msviewer.ui.panels.workings import WORKINGS
 from msviewer.ui.state.analysing.analyst import Analyst
-from msviewer.ui.state.analysing.votes import percent
+from msviewer.ui.state.analysing.votes import percent, sees_lesion, verdict_words
 from msviewer.ui.state.reviewing.inspection import Inspection
-from msviewer.ui.state.screen.captions import number
-from msviewer.ui.widgets import column, holding, label, refresh_on
+from msviewer.ui.widgets import column, holding, label, refresh_on, row
+from msviewer.words import listed
 
 _BLANK_AFTER_MS = 150
 
 
-def _anfis(explanation: Explanation) -> list[QWidget]:
-    rules = explanation.anfis.rules[: len(RULE_LOOKS)]
+def _reasons(explanation: Explanation, show_workings: Callable[[str], None]) -> list[QWidget]:
+    """A paragraph for each voter."""
     parts: list[QWidget] = []
-    for rule, (colour, _, stroke) in zip(rules, RULE_LOOKS, strict=False):
-        heading = label(
-            f"Rule {rule.number} {stroke}  weight {rule.strength:.0%}, vote {percent(rule.probability)}%"
-        )
-        heading.setStyleSheet(f"color: {colour}; font-weight: bold")
-        parts += [heading, label(readable(rule.text), wrap=True)]
-    note = label("Each rule's membership curves. The white line is this case.", "quiet", wrap=True)
-    return [*parts, note, Memberships(explanation.anfis.inputs, [rule.number for rule in rules])]
-
-
-def _hmm(explanation: Explanation) -> list[QWidget]:
-    hmm = explanation.hmm
-    likelihoods = {"Lesion model": hmm.log_likelihood_lesion, "No-lesion model": hmm.log_likelihood_none}
-    gap = hmm.log_likelihood_lesion - hmm.log_likelihood_none
-    ratio, side = np.exp(min(abs(gap), 20)), "with" if gap > 0 else "without"
-    likelier = f"These four symbols are {number(ratio)} times as likely {side} a lesion."
-    steps = "\n".join(f"Step {at}: {readable(', '.join(names))}" for at, names in enumerate(hmm.steps, 1))
-    return [
-        label(likelier, wrap=True),
-        label("Log-likelihood", "quiet"),
-        Bars(likelihoods, signed=False),
-        label(
-            f"The symbol at each step (one of {hmm.symbol_count}), on the likeliest path of states",
-            "quiet",
-            wrap=True,
-        ),
-        StatePath(hmm),
-        label(steps, "quiet", wrap=True),
-    ]
-
-
-def _hybrid(explanation: Explanation) -> list[QWidget]:
-    hybrid = explanation.hybrid
-    pulls = {
-        f"{VOTER_TITLES[voter]}  {weight:.2f} \N{MULTIPLICATION SIGN} {hybrid.inputs[voter]:+.2f}": weight
-        * hybrid.inputs[voter]
-        for voter, weight in hybrid.weights.items()
-    } | {"Bias": hybrid.bias}
-    return [
-        label(
-            "Each voter's log-odds, times its weight. Bars to the right speak for a lesion.",
-            wrap=True,
-        ),
-        Bars(pulls | {"Sum": sum(pulls.values())}, signed=True),
-        label(
-            f"The logistic function turns the sum into {percent(explanation.votes['hybrid'])}%.",
-            "quiet",
-            wrap=True,
-        ),
-    ]
-
-
-_PAGES = {"anfis": _anfis, "hmm": _hmm, "hybrid": _hybrid}
+    for voter, title in VOTER_TITLES.items():
+        vote, workings = explanation.votes[voter], WORKINGS[voter]
+        verdict = verdict_words(LESION if sees_lesion(vote) else NONE)
+        heading = label(f"{title} {percent(vote)}%: {verdict.lower()}", bold=True)
+        heading.setStyleSheet(f"color: {theme.FINDING if sees_lesion(vote) else theme.TEXT}")
+        link = QToolButton(text=workings.title, objectName="link", focusPolicy=Qt.FocusPolicy.TabFocus)
+        link.clicked.connect(lambda *_, voter=voter: show_workings(voter))
+        reasons = label(in_words(explanation.reasons[voter]).replace(". ", ".\n"), wrap=True)
+        summary = label(workings.summary(explanation), "quiet", wrap=True)
+        parts.append(holding(column(row(heading, None, link), reasons, summary, spacing=1)))
+    usual = listed([f"{percent(vote)}%" for vote in explanation.usual_votes.values()])
+    return [*parts, label(f"A case that is usual in every way gets {usual}.", "quiet", wrap=True)]
 
 
 class WhyPanel(QWidget):
-    """The Why tab, with a page for each voter."""
+    """The first page has the reasons, and each voter has one more."""
 
     def __init__(self, inspection: Inspection, analyst: Analyst) -> None:
         super().__init__()
         self._inspection = inspection
-        self.subject = label(tone="quiet", wrap=True)
-        self.voters = QTabBar(drawBase=False)
-        self.voters.setAccessibleName("Voter to explain")
-        self.voters.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for title in VOTER_TITLES.values():
-            self.voters.addTab(title)
+        self.subject = label(bold=True, wrap=True)
+        self.pages = QTabBar(drawBase=False, expanding=False)
+        self.pages.setAccessibleName("Reasons, or a voter's workings")
+        self.pages.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for title in ("Reasons", *VOTER_TITLES.values()):
+            self.pages.addTab(title)
         self.page = QScrollArea(widgetResizable=True)
         self.page.setAccessibleName("Explanation")
         self.page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayout(column(self.subject, self.voters, self.page, margin=10))
+        heading = row(self.subject, self.pages)
+        heading.setStretchFactor(self.subject, 1)
+        layout = column(heading, self.page)
+        layout.setContentsMargins(10, 2, 10, 0)
+        self.setLayout(layout)
         self._drawn: tuple[Explanation | None, int] = (None, 0)
         self._late = QTimer(self, singleShot=True, interval=_BLANK_AFTER_MS)
         self._late.timeout.connect(self._refresh)
-        self.voters.currentChanged.connect(self._refresh)
+        self.pages.currentChanged.connect(self._refresh)
         refresh_on(self, self._follow, inspection.changed)
         refresh_on(self, self._refresh, analyst.analysis_changed)
 
-    def show_voter(self, voter: str) -> None:
-        self.voters.setCurrentIndex(list(VOTER_TITLES).index(voter))
+    def show_reasons(self) -> None:
+        self.pages.setCurrentIndex(0)
+
+    def show_workings(self, voter: str) -> None:
+        self.pages.setCurrentIndex(1 + VOTERS.index(voter))
 
     def _follow(self) -> None:
         """The last page stays, under its own title, for the moment that the next takes: no flicker."""
@@ -112,14 +81,20 @@ class WhyPanel(QWidget):
         self._late.stop()
         subject, explanation = self._inspection.subject, self._inspection.explanation
         self.subject.setText(subject.title if subject else "There are no votes to explain here.")
-        self.voters.setVisible(subject is not None)
-        for place, (voter, title) in enumerate(VOTER_TITLES.items()):
-            self.voters.setTabText(
-                place, f"{title} {percent(explanation.votes[voter])}%" if explanation else title
-            )
-        if (explanation, self.voters.currentIndex()) != self._drawn:
-            self._drawn = (explanation, self.voters.currentIndex())
-            parts = _PAGES[list(VOTER_TITLES)[self._drawn[1]]](explanation) if explanation else []
-            scrolled = self.page.verticalScrollBar().value()
-            self.page.setWidget(holding(column(*parts, None)))
-            self.page.verticalScrollBar().setValue(scrolled)
+        self.pages.setVisible(subject is not None)
+        place, place_before = self.pages.currentIndex(), self._drawn[1]
+        if (explanation, place) == self._drawn:
+            return
+        self._drawn = explanation, place
+        scrolled = self.page.verticalScrollBar().value() if place == place_before else 0
+        if old := self.page.takeWidget():
+            old.deleteLater()  # and not now, as one of its links may be what was clicked
+        self.page.setWidget(holding(column(*self._parts(explanation, place), None, spacing=8)))
+        self.page.verticalScrollBar().setValue(scrolled)
+
+    def _parts(self, explanation: Explanation | None, place: int) -> list[QWidget]:
+        if explanation is None:
+            return []
+        if place == 0:
+            return _reasons(explanation, self.show_workings)
+        return WORKINGS[VOTERS[place - 1]].page(explanation)

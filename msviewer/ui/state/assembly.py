@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msviewer.methods.reading import Model
 from msviewer.methods.registry import DEFAULT_MODEL
@@ -13,6 +14,7 @@ from msviewer.ui.state.analysing.model_paths import ModelPaths
 from msviewer.ui.state.analysing.opinions import Opinions
 from msviewer.ui.state.analysing.series_chooser import SeriesChooser
 from msviewer.ui.state.analysing.t1_reader import T1Reader
+from msviewer.ui.state.analysing.yardstick import Yardstick
 from msviewer.ui.state.comparing.comparison_view import ComparisonView
 from msviewer.ui.state.comparing.follow_up import FollowUp
 from msviewer.ui.state.comparing.prior import PriorReader
@@ -36,6 +38,7 @@ from msviewer.ui.state.reviewing.mask_import import MaskImport
 from msviewer.ui.state.reviewing.reporter import Reporter
 from msviewer.ui.state.reviewing.reviewer import Reviewer
 from msviewer.ui.state.reviewing.seen import Seen
+from msviewer.ui.state.reviewing.sides import Sides
 from msviewer.ui.state.reviewing.sign_off import SignOff
 from msviewer.ui.state.reviewing.tools import Tools
 from msviewer.ui.state.screen.images import PaneImages
@@ -59,6 +62,9 @@ from msviewer.ui.state.worklist.tally import Tally
 from msviewer.worklist.comparisons import KeptComparisons
 from msviewer.worklist.index import Worklist
 from msviewer.worklist.results import PreparedCache
+
+if TYPE_CHECKING:
+    from msviewer.features.white_matter import NormalWhiteMatter
 
 
 class Parts:
@@ -104,7 +110,8 @@ class Parts:
         self.layout = layout = Watched(Layout.SINGLE)
         self.display = display = DisplayOptions()
         self.viewport = viewport = MainViewport(library)
-        self.layers = Layers(workers.layers, library, viewport, display)
+        white_matter: Watched[NormalWhiteMatter | None] = Watched(None)
+        self.layers = Layers(workers.layers, library, viewport, display, white_matter)
         self.planes = Planes(workers.layers, library, viewport, layout)
         self.sequences = Sequences(workers.loading, workers.aligning, entries, library, layout, notices)
         self.layouts = Layouts(layout, library, self.planes, self.sequences, display, notices)
@@ -117,6 +124,7 @@ class Parts:
             workers.analysis, workers.aligning, entries, library, editors, analyst, notices, results
         )
         self.t1 = t1 = T1Reader(workers.t1, entries, library, analyst, results)
+        self.yardstick = Yardstick(workers.analysis, library, analyst, display, white_matter)
         paths = ModelPaths(data_folder)
         self.opinions = Opinions(
             workers.opinions, workers.download, viewport, analyst, notices, paths, opinions
@@ -143,6 +151,7 @@ class Parts:
         self.tools = Tools(library, display, notices)
         self.corrector = Corrector(library, reviewer, finding_list, analyst, notices)
         self.inspection = Inspection(workers.analysis, library, viewport, analyst, finding_list)
+        self.sides = Sides(workers.analysis, viewport, display, self.yardstick, reviewer, finding_list)
         self.close_ups = CloseUps(workers.t1, entries, library, analyst, t1)
         self.mask_import = MaskImport(workers.loading, library, reviewer, notices)
         self.reporter = Reporter(entries, library, analyst, t1, follow_up, self.prior_offer, reviewer)

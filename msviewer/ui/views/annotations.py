@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
 from msviewer.ui import theme
 from msviewer.ui.state.modes import PaneKind
-from msviewer.ui.state.screen.captions import edge_letters, number
+from msviewer.ui.state.screen.captions import colour_bar_marks, edge_letters
 from msviewer.ui.state.screen.images import Banner
 from msviewer.ui.state.screen.scene import Scene
 from msviewer.ui.state.viewing.layers import Layer
@@ -89,12 +89,13 @@ def _scale_bar(painter: QPainter, right: QPointF, pixels_per_mm: float, room: fl
 
 
 def _colour_bar(painter: QPainter, bar: QRectF, layer: Layer) -> None:
-    gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+    gradient, table = QLinearGradient(bar.bottomLeft(), bar.topLeft()), colours.overlay_table(layer.relative)
     for entry in range(0, 256, 15):
-        gradient.setColorAt(entry / 255, QColor.fromRgb(colours.viridis()[entry]))
+        gradient.setColorAt(entry / 255, QColor.fromRgba(table[entry]))
+    painter.fillRect(bar, QColor(theme.LINE))
     painter.fillRect(bar, gradient)
     write(painter, QRectF(bar.left(), bar.top() - 4, bar.width(), 0), _BOTTOM | _RIGHT, layer.title)
-    if layer.scale:
-        beside = bar.translated(-bar.width() - 4, 0)
-        write(painter, beside, _TOP | _RIGHT, number(layer.scale.high))
-        write(painter, beside, _BOTTOM | _RIGHT, number(layer.scale.low))
+    beside = bar.translated(-bar.width() - 4, 0)
+    for text, height in zip(colour_bar_marks(layer), (_TOP, _ALIGN.AlignVCenter, _BOTTOM), strict=True):
+        if text:
+            write(painter, beside, height | _RIGHT, text)

@@ -30,6 +30,17 @@ def viridis() -> list[int]:
 
 
 @cache
+def fading_viridis() -> list[int]:
+    """For a map against normal white matter: it fades in over the quarter about its middle."""
+    opacities = (min(max(4 * (entry - 96), 0), 255) for entry in range(256))
+    return [colour & 0xFFFFFF | opacity << 24 for colour, opacity in zip(viridis(), opacities, strict=True)]
+
+
+def overlay_table(relative: bool) -> list[int]:
+    return fading_viridis() if relative else viridis()
+
+
+@cache
 def anatomy_table() -> list[int]:
     table = [0] * 256
     for structure, colour in ANATOMY.items():

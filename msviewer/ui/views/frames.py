@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QPainter, QTransform
 
 from msviewer.ui.state.modes import PaneKind
 from msviewer.ui.state.screen.scene import Scene, alike
+from msviewer.ui.state.viewing.layers import Layer
 from msviewer.ui.state.viewing.viewport import Projection
 from msviewer.ui.state.worker import JobSlot, Worker
 from msviewer.ui.views import colours
@@ -72,18 +73,26 @@ def _blended(scene: Scene) -> QImage:
     image = scene.image
     grey = _bytes(image.pixels, image.window.span, 255, image.inverted)
     blend = _wrapped(grey, QImage.Format.Format_Grayscale8).convertToFormat(QImage.Format.Format_RGB32)
-    layers = []
-    if (overlay := scene.overlay) and overlay.scale:
-        layers.append((_bytes(overlay.values, overlay.scale.span, 256), colours.viridis(), scene.opacity))
+    if scene.overlay:
+        lay_over(blend, scene.overlay, scene.opacity)
     if scene.anatomy is not None:
-        layers.append((np.ascontiguousarray(scene.anatomy, np.uint8), colours.anatomy_table(), 1.0))
-    for entries, table, opacity in layers:
-        layer = _wrapped(entries, QImage.Format.Format_Indexed8)
-        layer.setColorTable(table)
-        with QPainter(blend) as painter:
-            painter.setOpacity(opacity)
-            painter.drawImage(0, 0, layer)
+        _paint_over(blend, np.ascontiguousarray(scene.anatomy, np.uint8), colours.anatomy_table(), 1.0)
     return blend
+
+
+def lay_over(image: QImage, overlay: Layer, opacity: float) -> None:
+    """Colour an RGB32 image by an overlay of its own size."""
+    if overlay.scale:
+        entries = _bytes(overlay.values, overlay.scale.span, 256)
+        _paint_over(image, entries, colours.overlay_table(overlay.relative), opacity)
+
+
+def _paint_over(image: QImage, entries: np.ndarray, table: list[int], opacity: float) -> None:
+    layer = _wrapped(entries, QImage.Format.Format_Indexed8)
+    layer.setColorTable(table)
+    with QPainter(image) as painter:
+        painter.setOpacity(opacity)
+        painter.drawImage(0, 0, layer)
 
 
 def _bytes(values: np.ndarray, span: tuple[float, float], steps: int, inverted: bool = False) -> np.ndarray:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QSlider
 from msviewer.methods.reading import UNSUPPORTED, VOTER_TITLES
 from msviewer.ui import theme
 from msviewer.ui.state.analysing.analyst import Analyst
-from msviewer.ui.state.analysing.votes import sees_lesion
+from msviewer.ui.state.analysing.votes import disputed_slices, sees_lesion
 from msviewer.ui.state.viewing.viewport import Viewport
 from msviewer.ui.views.gestures import Notches
 from msviewer.ui.widgets import refresh_on
@@ -34,6 +34,7 @@ class VoteStrip(QSlider):
         self._viewport, self._analyst, self._notches = viewport, analyst, Notches()
         self._votes: QPixmap | None = None  # kept, as a scroll step moves only the handle
         self.setAccessibleName("Slice, with each model's votes")
+        self.setToolTip("Each slice's votes. A diamond: ANFIS and the HMM disagree there (Shift+D).")
         self.setFont(theme.font(0.85))
         self.setFixedHeight(_TOP + 3 + len(VOTER_TITLES) * (self.fontMetrics().height() + 2))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -104,6 +105,9 @@ class VoteStrip(QSlider):
                     self.cell(index),
                     QBrush(QColor(theme.WARNING).darker(170), Qt.BrushStyle.DiagCrossPattern),
                 )
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for index in disputed_slices(self._analyst.findings, run.judgements) if run else ():
+                _draw_diamond(painter, QPointF(self.cell(index).center().x(), track.top() + height))
         return pixmap
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -122,3 +126,9 @@ class VoteStrip(QSlider):
             super().keyPressEvent(event)
         else:
             event.ignore()  # Up and Down mean the same here as on the image
+
+
+def _draw_diamond(painter: QPainter, centre: QPointF) -> None:
+    painter.setPen(QPen(QColor(theme.PANEL), 1))
+    painter.setBrush(QColor(theme.TEXT))
+    painter.drawPolygon([centre + QPointF(*way) for way in ((0, -6), (5, 0), (0, 6), (-5, 0))])

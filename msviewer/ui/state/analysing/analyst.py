@@ -19,7 +19,7 @@ from msviewer.scans import ScanError
 from msviewer.scans.sequence import Sequence
 from msviewer.scans.stack import SliceStack
 from msviewer.ui.state.activity import Task
-from msviewer.ui.state.analysing.votes import is_flagged, summarise
+from msviewer.ui.state.analysing.votes import summarise
 from msviewer.ui.state.events import Event
 from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.opening.editors import Editors
@@ -119,14 +119,14 @@ class Analyst:
         """The votes on the slice on screen."""
         return self.run.judgements.get(self._viewport.index) if self.run else None
 
-    def go_to_flagged(self, step: int) -> None:
-        """To the next slice, upwards or downwards and round the end, on which any voter sees a lesion."""
+    def go_to_next(self, wanted: Callable[[Judgement], bool], step: int = 1) -> None:
+        """To the next slice, upwards or downwards and round the end, whose votes are `wanted`."""
         if self.run is None:
             return
         here, count = self._viewport.index, len(self.run.stack)
         for distance in range(1, count):
             index = (here + step * distance) % count
-            if (judgement := self.run.judgements.get(index)) and is_flagged(judgement):
+            if (judgement := self.run.judgements.get(index)) and wanted(judgement):
                 self._viewport.go_to(index)
                 return
 

@@ -9,6 +9,7 @@ from msviewer.methods.reading import (
     UNSUPPORTED,
     VOTE_THRESHOLD,
     Judgement,
+    disputed,
     shown_vote,
     unseen_remarks,
 )
@@ -43,6 +44,13 @@ def dissenter(votes: Mapping[str, float]) -> str | None:
     calls = {voter: sees_lesion(vote) for voter, vote in votes.items()}
     alone = [voter for voter, call in calls.items() if list(calls.values()).count(call) == 1]
     return alone[0] if len(alone) == 1 and len(calls) > 1 else None
+
+
+def disputed_slices(findings: Findings | None, judgements: Mapping[int, Judgement]) -> set[int]:
+    """Where ANFIS and the HMM disagree: on a region, at its largest slice; without findings, on the slice."""
+    if findings is None:
+        return {index for index, judgement in judgements.items() if disputed(judgement.votes)}
+    return {region.focus[0] for region in (*findings.lesions, *findings.doubtful) if disputed(region.votes)}
 
 
 def summarise(judgements: Iterable[Judgement], analysis: Analysis) -> Summary:

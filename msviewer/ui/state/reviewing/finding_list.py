@@ -36,6 +36,8 @@ class FindingList:
     Attributes:
         changes: of the scan on screen against its prior, in any layout; None without a comparison.
         stepping: the chosen row was reached through the list, not by a click on the image.
+        only_disputed: the table and the keys keep to where ANFIS and the HMM disagree, doubtful or not.
+        disputed_count: how many such regions there are.
         sortings: by whether the table is that of the changes.
     """
 
@@ -50,6 +52,8 @@ class FindingList:
         self.rows: tuple[Row, ...] = ()
         self.changes: tuple[ChangeItem, ...] | None = None
         self.stepping = False
+        self.only_disputed = False
+        self.disputed_count = 0
         self.sortings = {False: Sorting(), True: Sorting(STATUS_COLUMN)}
         self.changed = Event()
         self._viewport, self._reviewer, self._follow_up = viewport, reviewer, follow_up
@@ -73,6 +77,11 @@ class FindingList:
         return self._follow_up.compared
 
     @property
+    def listed(self) -> tuple[Row, ...]:
+        """The rows in the table. All `rows` are outlined, and all must be seen before signing."""
+        return tuple(row for row in self.rows if row.disputed) if self.only_disputed else self.rows
+
+    @property
     def chosen(self) -> Row | None:
         return next((row for row in self.rows if row.number == self._chosen_number), None)
 
@@ -88,6 +97,12 @@ class FindingList:
         """The chosen lesion; None for one that only the prior has."""
         row, review = self.chosen, self._reviewer.review
         return review.item(row.number) if row and review and row.is_lesion else None
+
+    @property
+    def chosen_here(self) -> "Item | None":
+        """The chosen lesion, if it lies on the slice in view."""
+        row = self.chosen
+        return self.chosen_item if row and self._lies_here(row) else None
 
     @property
     def outlined(self) -> dict[int, Look]:
@@ -107,6 +122,10 @@ class FindingList:
         review = self._reviewer.review
         undecided = any(item.status == Look.PROPOSED for item in self.changes or ())
         return bool(review and review.reviewed and not undecided)
+
+    def slice_of(self, row: Row) -> int:
+        """The slice in view if the row lies on it, or else its own largest."""
+        return self._viewport.index if self._lies_here(row) else row.focus[0]
 
     def change_of(self, number: int, review: "Review") -> "ChangeItem":
         """What is said of a row in `review`, which may have been edited since the rows were made."""
@@ -138,9 +157,17 @@ class FindingList:
         self.sortings[self.of_changes] = Sorting(column, descending)
         self._rebuild()
 
+    def show_only_disputed(self, only: bool) -> None:
+        if only and self.chosen and not self.chosen.disputed:
+            self.choose(None)
+        self.only_disputed = only
+        self._rebuild()
+
     def choose(self, number: int | None, reveal: bool = True, also: Iterable[int] = ()) -> None:
         """With `reveal`, the image goes to it."""
         self._chosen_number, self._also_chosen, self.stepping = number, frozenset(also), reveal
+        if self.only_disputed and not all(row.disputed for row in self.all_chosen):
+            self.show_only_disputed(False)  # or the table would lack what is chosen
         if reveal and (row := self.chosen):
             self._viewport.reveal(row.focus[0], row.focus[1:])
             self._aim_planes()
@@ -163,13 +190,14 @@ class FindingList:
 
     def step(self, count: int) -> None:
         """Choose a later or an earlier row in the table's order, round the end."""
-        if not self.rows:
+        rows, chosen = self.listed, self.chosen
+        if not rows:
             return
-        if self.chosen:
-            place = (self.rows.index(self.chosen) + count) % len(self.rows)
+        if chosen and chosen in rows:
+            place = (rows.index(chosen) + count) % len(rows)
         else:
             place = 0 if count > 0 else -1
-        self.choose(self.rows[place].number)
+        self.choose(rows[place].number)
 
     def next_undecided(self) -> Row | None:
         """After the chosen rows, round the end. Doubtful ones are only gone through from one of them."""
@@ -177,7 +205,18 @@ class FindingList:
         here = self.rows.index(chosen) if chosen else -1
         wanted = Look.DOUBTFUL if chosen and chosen.status is Look.DOUBTFUL else Look.PROPOSED
         others = self.rows[here + 1 :] + self.rows[: max(here, 0)]
-        return next((row for row in others if row.status is wanted and row not in deciding), None)
+        if self.only_disputed:
+            waiting = (row for row in others if row.disputed and row.status in (Look.PROPOSED, Look.DOUBTFUL))
+        else:
+            waiting = (row for row in others if row.status is wanted)
+        return next((row for row in waiting if row not in deciding), None)
+
+    def _lies_here(self, row: Row) -> bool:
+        if (review := self._reviewer.review) is None:
+            return False
+        box, mask = review.basis.axes.on_stack(row.outline)
+        here = self._viewport.index - box[0].start
+        return 0 <= here < len(mask) and bool(mask[here].any())
 
     def _aim_planes(self) -> None:
         """Three planes meet in the chosen row, if it is on the slice in view."""
@@ -204,10 +243,9 @@ class FindingList:
     def _rebuild(self) -> None:
         review, compared = self._reviewer.review, self._follow_up.compared
         sorting, with_doubtful = self.sortings[self.of_changes], self._display.value.doubtful
-        built_from = (review, compared, self.of_changes, sorting, with_doubtful)
+        built_from = (review, compared, self.of_changes, sorting, with_doubtful, self.only_disputed)
         if built_from == self._built_from:
             return
-        self._built_from = built_from
         self.changes = compared.items(review) if compared and review else None
         if self.of_changes:
             rows = [change_row(item) for item in self.changes or ()]
@@ -216,10 +254,16 @@ class FindingList:
         numbered_by = review and (review.basis.findings or review.basis.stack)
         if numbered_by is not self._numbered_by:  # the chosen numbers mean something else now
             self._numbered_by, self._chosen_number, self._also_chosen = numbered_by, None, frozenset()
+            self.only_disputed = False
+        self.disputed_count = sum(row.disputed for row in rows)
+        self.only_disputed &= self.disputed_count > 0 and not self.of_changes
+        self._built_from = (*built_from[:-1], self.only_disputed)
         rows.sort(key=lambda row: row.number)
         rows.sort(key=lambda row: row.cells[sorting.column].key, reverse=sorting.descending)
         rows.sort(key=lambda row: row.status is Look.DOUBTFUL)
         rows.sort(key=lambda row: not row.mass_like)
-        self.rows = tuple(row for row in rows if with_doubtful or not row.tucked_away)
+        if not with_doubtful:
+            rows = [row for row in rows if not row.tucked_away or (self.only_disputed and row.disputed)]
+        self.rows = tuple(rows)
         self._slice_labels, self._all_labels = {}, None
         self.changed.emit()

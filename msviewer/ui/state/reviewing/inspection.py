@@ -137,6 +137,7 @@ class Inspection:
         self._announce()
 
     def clear(self) -> None:
+        self._finding_list.show_only_disputed(False)
         self._finding_list.choose(None)
         self.draw(None)
 
@@ -179,14 +180,12 @@ class Inspection:
         self.changed.emit()
 
     def _find_subject(self) -> Subject | None:
-        view, index, judgement = self._viewport.view, self._viewport.index, self._analyst.judgement
-        item, row = self._finding_list.chosen_item, self._finding_list.chosen
-        labels = self._finding_list.labels(view.grid, index) if view and item else None
-        if item and row and labels is not None and (labels == row.number).any():
-            # A stored lesion may have the features of another model than the one that would explain them.
-            basis = self._analyst.analysis.basis if self._analyst.analysis else None
-            own = basis and any(each.proposal == item.mark.proposal for each in basis.proposals)
-            subject = Subject(row.title, item.lesion.features if own else {})
+        index, judgement, analysis = self._viewport.index, self._analyst.judgement, self._analyst.analysis
+        item, row = self._finding_list.chosen_here, self._finding_list.chosen
+        if item and row:
+            # A stored lesion may have the votes of another model than the one that would explain them.
+            found = analysis.basis.as_found(item.mark.proposal) if analysis else None
+            subject = Subject(row.title, found.features if found else {})
         elif self.region and self.region.shape.index == index and self.region.judgement:
             subject = Subject("The drawn region", self.region.judgement.features)
         elif judgement:

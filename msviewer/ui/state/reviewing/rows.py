@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msviewer.anatomy.regions import Region
 from msviewer.lesions.findings import Lesion, Location
-from msviewer.methods.reading import VOTER_TITLES
+from msviewer.methods.reading import VOTER_TITLES, disputed
 from msviewer.review.terms import TRAIT_LETTERS, Trend
-from msviewer.ui.state.analysing.votes import percent
+from msviewer.ui.state.analysing.votes import percent, sees_lesion
 from msviewer.words import UNKNOWN
 
 if TYPE_CHECKING:
@@ -107,6 +107,7 @@ class Row:
         tissue: what it gained or lost, where that is not all of it.
         location: as the reader set it.
         tucked_away: a doubtful proposal that the reader has not touched.
+        disputed: ANFIS and the HMM disagree on it.
     """
 
     number: int
@@ -125,6 +126,7 @@ class Row:
     location: Location | None = None
     mass_like: bool = False
     tucked_away: bool = False
+    disputed: bool = False
 
     @property
     def is_lesion(self) -> bool:
@@ -180,6 +182,7 @@ def lesion_row(item: "Item") -> Row:
         location=mark.location,
         mass_like=bool(lesion.mass_like),
         tucked_away=is_doubtful and not (mark.redrawn or mark.note or lesion.mass_like),
+        disputed=disputed(lesion.votes),
     )
 
 
@@ -273,7 +276,8 @@ def _lesion_story(item: "Item") -> str:
     elif mark.origin != "model":
         parts = ["from a mask"]
     elif mark.proposal.status == Look.DOUBTFUL:
-        parts = ["doubted by the models"]
+        believed = sees_lesion(mark.proposal.votes.get("hybrid", 0))
+        parts = ["found by the models, but too small" if believed else "doubted by the models"]
     else:
         parts = ["found by the models"]
     if mark.proposal and mark.redrawn:

@@ -63,9 +63,25 @@ def readout(view: View, point: Point, image: PaneImage, overlay: Layer | None, s
     parts.append(f"column {column + 1}, row {row + 1}")
     if structure:
         parts.append(structure)
-    if overlay:
-        parts.append(f"{overlay.title} {number(overlay.values[row, column])}")
+    if overlay and not np.isnan(texture := overlay.values[row, column]):
+        parts.append(
+            f"{overlay.title} {f'{deviations(texture)} SD' if overlay.relative else number(texture)}"
+        )
     return "   ·   ".join(parts)
+
+
+def colour_bar_marks(layer: Layer) -> tuple[str, str, str]:
+    """What stands at the top, the middle and the foot of an overlay's colour bar."""
+    if layer.scale is None:
+        return "", "", ""
+    if layer.relative:
+        return f"{layer.scale.high:+g} SD", f"{layer.scale.level:+g} SD", "Normal\nwhite\nmatter"
+    return number(layer.scale.high), "", number(layer.scale.low)
+
+
+def deviations(value: float) -> str:
+    """Standard deviations, with their sign."""
+    return f"{value:+.0f}" if abs(value) >= 10 else f"{value:+.1f}"
 
 
 def number(value: float) -> str:

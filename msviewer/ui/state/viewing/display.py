@@ -4,46 +4,19 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
-from msviewer.features.glcm import ANGLES, FEATURE_NAMES
+from msviewer.features.glcm import ANGLES
+from msviewer.features.overlays import TEXTURE_MAPS, Overlay
 from msviewer.imaging.enhance import Enhancement, Mode
 from msviewer.ui.state.events import Watched
 
-WAVELET = "wavelet"
-OVERLAY_TITLES = {**{name: f"GLCM {name}" for name in FEATURE_NAMES}, WAVELET: "Wavelet energy"}
 OVERLAY_CHOICES: dict[str, Collection[object]] = {
-    "feature": (None, *OVERLAY_TITLES),
+    "feature": (None, *TEXTURE_MAPS),
     "window": range(3, 22, 2),
     "angle": (None, *ANGLES),
     "level": range(1, 5),
     "direction": (None, "horizontal", "vertical", "diagonal"),
 }
 _USUAL_MEDIAN_SIZE = 3
-
-
-@dataclass(frozen=True)
-class Overlay:
-    """A per-pixel map. An `angle` of None is the mean of four; a `direction` of None, the sum of three."""
-
-    feature: str | None = None
-    window: int = 7
-    angle: int | None = None
-    level: int = 1
-    direction: str | None = None
-
-    def map_of(self, pixels: np.ndarray, value_range: tuple[float, float]) -> np.ndarray:
-        """The (row, column) map of one slice, whose grey levels span `value_range`."""
-        from msviewer.features.glcm_maps import glcm_maps
-        from msviewer.features.wavelet import wavelet_energy_map  # scipy would delay the first image
-
-        if self.feature is None:
-            raise ValueError("No feature is chosen.")
-        if self.feature == WAVELET:
-            low, high = value_range
-            unit = (pixels - low) / (high - low)
-            return wavelet_energy_map(unit, self.level, self.direction)  # type: ignore[arg-type]
-        return glcm_maps(pixels, self.window, self.angle, value_range, [self.feature])[self.feature]
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from msviewer.features.overlays import Overlay
 from msviewer.imaging.enhance import Enhancement, enhance
 from msviewer.imaging.planes import Grid
 from msviewer.imaging.windowing import Window
 from msviewer.imports import LOADER
 from msviewer.ui.state.events import Event, Watched
 from msviewer.ui.state.opening.library import Library, OpenScan
-from msviewer.ui.state.viewing.display import OVERLAY_TITLES, Display, Overlay, describe
+from msviewer.ui.state.viewing.display import Display, describe
 from msviewer.ui.state.viewing.viewport import Viewport
 from msviewer.ui.state.worker import Worker
+
+if TYPE_CHECKING:
+    from msviewer.features.white_matter import NormalWhiteMatter
+
+NORMAL_DEVIATIONS, MOST_DEVIATIONS = 2, 4
+"""In standard deviations from normal white matter: the usual limit of normal, and the colour bar's end."""
 
 _SLICES_AHEAD = 12
 _BUDGET_BYTES = 96 << 20
@@ -22,13 +30,25 @@ _BUDGET_BYTES = 96 << 20
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """(row, column) values on one slice. `scale` is the span of an overlay's colour bar."""
+    """(row, column) values on one slice.
+
+    Attributes:
+        scale: the values at the foot and at the top of an overlay's colour bar.
+        relative: they are standard deviations from normal white matter, and NaN outside the brain.
+    """
 
     grid: Grid
     index: int
     values: np.ndarray
     title: str
     scale: Window | None = None
+    relative: bool = False
+
+
+def relative_layer(grid: Grid, index: int, deviations: np.ndarray, overlay: Overlay) -> Layer:
+    """A map against normal white matter. Its colour bar rises the way in which lesions differ."""
+    scale = Window(0, overlay.kind.sign * MOST_DEVIATIONS)
+    return Layer(grid, index, deviations, overlay.kind.title, scale, relative=True)
 
 
 Maker = Callable[[int], Layer]
@@ -116,14 +136,20 @@ class Layers:
     """The enhanced image and the texture overlay of the scan on screen."""
 
     def __init__(
-        self, worker: Worker, library: Library, viewport: Viewport, display: Watched[Display]
+        self,
+        worker: Worker,
+        library: Library,
+        viewport: Viewport,
+        display: Watched[Display],
+        white_matter: "Watched[NormalWhiteMatter | None]",
     ) -> None:
         self._display, self._planned = display, display.value
         source = partial(LayerSource, worker, library, viewport)
         self.enhanced = source(lambda scan: _enhancer(scan, display.value.enhancement))
-        self.overlay = source(lambda scan: _mapper(scan, display.value.overlay))
+        self.overlay = source(lambda scan: _mapper(scan, display.value.overlay, white_matter.value))
         self.changed = Event.any_of(self.enhanced.changed, self.overlay.changed)
         display.changed.connect(self._replan)
+        white_matter.changed.connect(self.overlay.replan)
 
     def _replan(self) -> None:
         before, self._planned = self._planned, self._display.value
@@ -149,10 +175,17 @@ def _enhancer(scan: OpenScan, enhancement: Enhancement) -> Maker | None:
     return make
 
 
-def _mapper(scan: OpenScan, overlay: Overlay) -> Maker | None:
+def _mapper(scan: OpenScan, overlay: Overlay, white_matter: "NormalWhiteMatter | None") -> Maker | None:
     if overlay.feature is None:
         return None
-    stack, span, title = scan.stack, scan.presets.wide.span, OVERLAY_TITLES[overlay.feature]
+    if white_matter is None or white_matter.stack is not scan.stack:
+        return _whole_image_mapper(scan, overlay)
+    return lambda index: relative_layer(scan.grid, index, white_matter.texture(overlay, index), overlay)
+
+
+def _whole_image_mapper(scan: OpenScan, overlay: Overlay) -> Maker:
+    """For a scan whose brain is not known: the map as it is, in its own units."""
+    stack, span, title = scan.stack, scan.presets.wide.span, overlay.kind.title
     middle = len(stack) // 2
 
     @cache
