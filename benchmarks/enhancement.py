@@ -35,7 +35,7 @@ def stack_at(path):
 def experts_findings(folder, flair, segmenter):
     """The experts' outlines with the model's anatomy, so that no figure depends on what the model finds."""
     anatomy = survey(flair, segmenter=segmenter).anatomy
-    ruler = Ruler.of(flair, anatomy)
+    ruler = Ruler(flair, anatomy)
     labels = connected(flair.from_scan_grid(open_scans(folder / "lesions.nii.gz")[0].voxels) > 0)
     is_large = np.bincount(labels.ravel()) * ruler.voxel_mm3 >= LEAST_LESION_MM3
     labels = connected(is_large[labels] & (labels > 0))

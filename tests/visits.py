@@ -66,7 +66,7 @@ def read(stack, share=1.2):
     level = np.median(smooth[smooth > smooth.mean()])
     brain = ndimage.binary_fill_holes(ndimage.binary_closing(smooth > 0.25 * level))
     anatomy = brain * np.uint8(Structure.WHITE_MATTER)
-    labels, ruler = connected(smooth > share * level).astype(np.uint16), Ruler.of(stack, anatomy)
+    labels, ruler = connected(smooth > share * level).astype(np.uint16), Ruler(stack, anatomy)
     votes = dict.fromkeys(("anfis", "hmm", "hybrid"), 0.9)
     lesions = tuple(
         ruler.lesion(number, box, labels[box] == number, votes, {})

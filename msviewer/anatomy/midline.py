@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage, optimize
 
+from msviewer.imports import Deferred
 from msviewer.scans.stack import SliceStack
+
+# Every `Findings` holds a `Midline`, and the window's first image does not wait for these.
+ndimage, optimize = Deferred("scipy.ndimage"), Deferred("scipy.optimize")
 
 _BOTH_HEMISPHERES_MM = 100.0
 _GRID_MM = 2.5
@@ -73,7 +76,8 @@ def plane_of_symmetry(
     inside, image = brain[coarse], signal[coarse]
     if not inside.any():
         return None
-    image = ndimage.gaussian_filter(np.minimum(image, np.median(image[inside])) * inside, _GRID_MM / spacing)
+    capped = np.minimum(image, np.median(image[inside])) * inside
+    image = ndimage.gaussian_filter(capped, _GRID_MM / spacing)
 
     voxels = np.argwhere(inside)
     centre = voxels.mean(0)

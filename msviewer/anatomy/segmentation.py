@@ -1,6 +1,7 @@
 """The anatomy network run over a scan: its structures, and what sequence it looks like."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import ndimage
@@ -11,14 +12,19 @@ from msviewer.imaging.volume import box_around
 from msviewer.inference.network import Network
 from msviewer.inference.planes import Upright, is_thin
 from msviewer.inference.resampling import padded, resized
+from msviewer.inference.windows import Window, whole_slices, windows_around
 from msviewer.progress import Progress, no_progress, part_of, step_of
 from msviewer.scans.sequence import Sequence
 from msviewer.scans.stack import SliceStack
+from msviewer.threads import in_threads
 
 _LOOK_EVERY_MM = 2.0
+_SCOUT_EVERY_MM = 12.0
 _MARGIN_MM = 18.0
+_WINDOW_MARGIN_MM = 9.0
 _SPECK_SHARE = 0.03
-_BATCH = 8
+_INSIDE = Structure.OUTSIDE
+"""While looks are summed, this place holds the opposite, so that what was passed over stays 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,19 +43,28 @@ class Segmentation:
 
     def on_grid(self, shape: tuple[int, ...]) -> np.ndarray:
         """(slice, row, column) uint8 of `Structure`, for slices of this many rows and columns."""
-        anatomy = np.zeros((len(self.places), *shape), np.uint8)
-        for index, place in enumerate(self.places.tolist()):
-            before, after = self.chances[:, int(place)], self.chances[:, int(np.ceil(place))]
-            between = before + (after - before) * (place % 1)
-            inside = resized(between[Structure.OUTSIDE], shape) < 0.5
-            if not inside.any():
-                continue
-            likeliest = np.zeros(shape, np.float32)
-            # One structure at a time, and only those that win somewhere: large pictures stay affordable.
-            for structure in np.unique(between[1:].argmax(0)[between[Structure.OUTSIDE] < 0.5]) + 1:
-                chance = resized(between[structure], shape)
-                np.copyto(anatomy[index], np.uint8(structure), where=inside & (chance > likeliest))
-                np.maximum(likeliest, chance, out=likeliest)
+        return np.stack(list(in_threads(partial(self._slice_on_grid, shape), self.places.tolist())))
+
+    def _slice_on_grid(self, shape: tuple[int, ...], place: float) -> np.ndarray:
+        anatomy = np.zeros(shape, np.uint8)
+        before, after = self.chances[:, int(place)], self.chances[:, int(np.ceil(place))]
+        if min(before[Structure.OUTSIDE].min(), after[Structure.OUTSIDE].min()) >= 0.5:
+            return anatomy
+        between = before + (after - before) * (place % 1)
+        inside = resized(between[Structure.OUTSIDE], shape) < 0.5
+        if not inside.any():
+            return anatomy
+        box = box_around(inside, (0, 0))
+        labels = anatomy[box]
+        likeliest = np.zeros(labels.shape, np.float32)
+        # One structure at a time, and only those that win somewhere: large pictures stay affordable.
+        wins = np.bincount(between[1:, between[Structure.OUTSIDE] < 0.5].argmax(0) + 1)
+        for structure in np.flatnonzero(wins):
+            chance = resized(between[structure], shape, box)
+            # Structures come in rising order, so the last one that is likelier is also the largest.
+            np.maximum(labels, (chance > likeliest) * np.uint8(structure), out=labels)
+            np.maximum(likeliest, chance, out=likeliest)
+        labels *= inside[box]
         return anatomy
 
 
@@ -83,19 +98,20 @@ class Segmenter:
             slices = np.stack([resized(signal[index], shape) for index in looked_at])
             chances, named = self._with_mirror_image(slices, progress)
             places = np.interp(np.arange(len(signal)), looked_at, np.arange(len(looked_at)))
-        chances[Structure.OUTSIDE][
-            _specks(chances[Structure.OUTSIDE] < 0.5, stack.spacing_mm is not None)
-        ] = 1
+        outside = np.subtract(1, chances[_INSIDE], out=chances[Structure.OUTSIDE])
+        outside[_specks(outside < 0.5, stack.spacing_mm is not None)] = 1
 
         # Slices with little brain say little about the sequence.
-        weights = np.count_nonzero(chances[Structure.OUTSIDE] < 0.5, (1, 2)).astype(float) ** 2
+        weights = np.count_nonzero(outside < 0.5, (1, 2)).astype(float) ** 2
         sequences = weights @ named / max(weights.sum(), 1)
         return Segmentation(chances, places, dict(zip(SEQUENCES, sequences.tolist(), strict=True)))
 
     def _with_mirror_image(self, slices: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-        chances, named = self._predict(slices, step_of(progress, 0, 2))
-        mirrored, named_too = self._predict(slices[..., ::-1], step_of(progress, 1, 2))
-        return (chances + mirrored[..., ::-1]) / 2, (named + named_too) / 2
+        sums, windows = _no_chances(slices.shape), whole_slices(len(slices))
+        named = self._add_chances(sums, slices, windows, step_of(progress, 0, 2))
+        named += self._add_chances(sums[..., ::-1], slices[..., ::-1], windows, step_of(progress, 1, 2))
+        sums /= 2
+        return sums, named / 2
 
     def _in_three_planes(
         self, stack: SliceStack, signal: np.ndarray, shape: tuple[int, ...], progress: Progress
@@ -103,34 +119,61 @@ class Segmenter:
         """As the stack lies, then across it in the box around the head that this found."""
         assert stack.spacing_mm is not None
         count = round(len(signal) * stack.spacing_mm[0] / self.pixel_mm)
-        volume = resized(signal, (count, *shape))
-        chances, named = self._predict(volume, part_of(progress, 0, 0.4))
         places = np.clip((np.arange(len(signal)) + 0.5) * count / len(signal) - 0.5, 0, count - 1)
-        brain = chances[Structure.OUTSIDE] < 0.5
+        volume = resized(signal, (count, *shape))
+        margin, window_margin = round(_MARGIN_MM / self.pixel_mm), round(_WINDOW_MARGIN_MM / self.pixel_mm)
+
+        chances = _no_chances(volume.shape)
+        windows = windows_around(self._scouted(volume, part_of(progress, 0, 0.1)), window_margin, margin)
+        named = self._add_chances(chances, volume, windows, part_of(progress, 0.1, 0.4))
+        brain = chances[_INSIDE] > 0.5
         if not brain.any():
             return chances, named, places
 
-        box = box_around(brain, [round(_MARGIN_MM / self.pixel_mm)] * 3)
+        box = box_around(brain, [margin] * 3)
         upright, sums = Upright(stack.plane), chances[(slice(None), *box)]
         for done, axis in enumerate(upright.other_axes):
+            turned = partial(upright.slices, axis=axis, mirrored=True)
+            windows = windows_around(turned(brain[box]), window_margin, window_margin)
             part = step_of(part_of(progress, 0.4, 1), done, 2)
-            view = upright.slices(sums, axis, mirrored=True)
-            view += self._predict(upright.slices(volume[box], axis, mirrored=True), part)[0]
+            self._add_chances(turned(sums), turned(volume[box]), windows, part)
         sums /= 3
         return chances, named, places
 
-    def _predict(self, slices: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-        """Probabilities (structure, slice, row, column) and (slice, sequence)."""
-        images = padded(in_foreground_units(slices))[:, None]
-        rows, columns = slices.shape[1:]
-        chances = np.empty((len(Structure), *slices.shape), np.float32)
-        named = np.empty((len(slices), len(SEQUENCES)), np.float32)
-        for first in range(0, len(slices), _BATCH):
-            progress(first / len(slices))
-            batch = slice(first, first + _BATCH)
-            maps, named[batch] = self.network(images[batch])
-            chances[:, batch] = maps[..., :rows, :columns].swapaxes(0, 1)
-        return chances, named
+    def _scouted(self, volume: np.ndarray, progress: Progress) -> np.ndarray:
+        """(slice, row, column) bool: the brain on a few slices far apart, and nothing on the others."""
+        step = round(_SCOUT_EVERY_MM / self.pixel_mm)
+        few = volume[::step]
+        chances = _no_chances(few.shape)
+        self._add_chances(chances, few, whole_slices(len(few)), progress)
+        brain = np.zeros(volume.shape, bool)
+        brain[::step] = chances[_INSIDE] > 0.5
+        return brain
+
+    def _add_chances(
+        self, sums: np.ndarray, slices: np.ndarray, windows: list[Window], progress: Progress
+    ) -> np.ndarray:
+        """Add the probabilities in these windows to the (structure, slice, row, column) `sums`.
+
+        Returns the (slice, sequence) probabilities, which are 0 on a slice without a window.
+        """
+        images = in_foreground_units(slices)
+
+        def predict(window: Window) -> tuple[np.ndarray, np.ndarray]:
+            image = images[window]
+            maps, sequences = self.network(padded(image)[None, None])
+            maps[:, _INSIDE] = 1 - maps[:, Structure.OUTSIDE]
+            return maps[0, :, : image.shape[0], : image.shape[1]], sequences[0]
+
+        named = np.zeros((len(slices), len(SEQUENCES)), np.float32)
+        for window, (maps, sequences) in zip(windows, in_threads(predict, windows, progress), strict=True):
+            sums[(slice(None), *window)] += maps
+            named[window[0]] = sequences
+        return named
+
+
+def _no_chances(shape: tuple[int, ...]) -> np.ndarray:
+    return np.zeros((len(Structure), *shape), np.float32)
 
 
 def _specks(brain: np.ndarray, is_volume: bool) -> np.ndarray:

@@ -35,7 +35,7 @@ def unseen_parts(stack: SliceStack, brain: np.ndarray, pixel_mm: tuple[float, fl
     """Where the (slice, row, column) bool `brain` ends abruptly, at the scan's edge or within it."""
     if len(stack) == 1:
         return (Unseen.OTHER_SLICES,)
-    spacing_mm = stack.spacing_mm or (_USUAL_SLICE_MM, *pixel_mm)
+    spacing_mm = assumed_spacing_mm(stack, pixel_mm)
     found = set()
     for axis, step_mm in enumerate(spacing_mm):
         others = tuple(other for other in range(3) if other != axis)
@@ -51,6 +51,11 @@ def unseen_parts(stack: SliceStack, brain: np.ndarray, pixel_mm: tuple[float, fl
     if stack.scan.filled_slices and _gaps_cross_brain(stack, brain):
         found.add(Unseen.GAP)
     return tuple(part for part in Unseen if part in found)
+
+
+def assumed_spacing_mm(stack: SliceStack, pixel_mm: tuple[float, float]) -> tuple[float, float, float]:
+    """The stack's own spacing; for pictures, usual slices with the guessed `pixel_mm`."""
+    return stack.spacing_mm or (_USUAL_SLICE_MM, *pixel_mm)
 
 
 def _has_gap(areas_mm2: np.ndarray) -> bool:

@@ -10,6 +10,8 @@ import numpy as np
 class Network:
     """Takes one (n, channel, row, column) float32 array, and gives a list of arrays.
 
+    A call uses one core. Callers share their slices among threads, with the work before and after.
+
     Attributes:
         content: the bytes of its `.onnx` file.
     """
@@ -39,16 +41,8 @@ class Network:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3  # errors, which are raised anyway
-        options.intra_op_num_threads = _thread_count()
-        # Waiting threads would keep cores from the window, and from the work between two networks.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.intra_op_num_threads = 1
         try:
             return onnxruntime.InferenceSession(self.content, options, ["CPUExecutionProvider"])
         except Exception as error:  # its errors have no narrower base
             raise ValueError("The file holds no network that ONNX Runtime can run.") from error
-
-
-def _thread_count() -> int:
-    """As clusters and NumPy have it; 0 leaves the choice to the runtime."""
-    wanted = os.environ.get("OMP_NUM_THREADS", "")
-    return int(wanted) if wanted.isdecimal() else 0

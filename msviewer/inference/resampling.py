@@ -9,21 +9,22 @@ SIZE_STEP = 16
 """Rows and columns of a network's input are a multiple of this."""
 
 
-def resized(values: np.ndarray, shape: Sequence[int]) -> np.ndarray:
+def resized(values: np.ndarray, shape: Sequence[int], box: Sequence[slice] | None = None) -> np.ndarray:
     """float32 over the same field of view, with the last axes brought to `shape`.
 
-    Interpolation is linear, and averages where it shrinks.
+    Interpolation is linear, and averages where it shrinks. With a `box` in `shape`, only that part is made.
     """
     values = values.astype(np.float32, copy=False)
-    for axis, size in zip(range(-len(shape), 0), shape, strict=True):
+    for axis, size, part in zip(range(-len(shape), 0), shape, box or [slice(None)] * len(shape), strict=True):
         if values.shape[axis] == size:
+            values = values[(..., part, *[slice(None)] * (-1 - axis))]
             continue
-        weights = _linear_weights(values.shape[axis], size)
+        weights = _linear_weights(values.shape[axis], size)[part]
         if axis == -1:
             values = values @ weights.T
         else:
             lines = values.reshape(*values.shape[: axis + 1], -1)
-            values = (weights @ lines).reshape(*values.shape[:axis], size, *values.shape[axis + 1 :])
+            values = (weights @ lines).reshape(*values.shape[:axis], -1, *values.shape[axis + 1 :])
     return values
 
 
@@ -37,8 +38,11 @@ def nearest(labels: np.ndarray, shape: Sequence[int]) -> np.ndarray:
 
 def padded(images: np.ndarray) -> np.ndarray:
     """Zeros added after the last row and column, up to a size that the networks take."""
-    after = [(0, -size % SIZE_STEP) for size in images.shape[-2:]]
-    return np.pad(images, [(0, 0)] * (images.ndim - 2) + after)
+    rows, columns = images.shape[-2:]
+    larger = (*images.shape[:-2], rows + -rows % SIZE_STEP, columns + -columns % SIZE_STEP)
+    result = np.zeros(larger, images.dtype)
+    result[..., :rows, :columns] = images
+    return result
 
 
 @lru_cache(maxsize=32)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import ndimage
@@ -11,14 +12,16 @@ from msviewer.imaging.volume import Box, box_around
 from msviewer.inference.network import Network
 from msviewer.inference.planes import Upright, is_thin
 from msviewer.inference.resampling import nearest, padded, resized
+from msviewer.inference.windows import Window, whole_slices, windows_around
 from msviewer.lesions.finder_input import NEIGHBOUR_MM, PIXEL_MM, finder_input, in_white_matter_units
 from msviewer.lesions.survey import Survey
 from msviewer.progress import Progress, no_progress, step_of
 from msviewer.scans.stack import SliceStack
+from msviewer.threads import in_threads
 
 _FARTHEST_NEIGHBOUR_MM = 10.0
 _MARGIN_MM = 6.0
-_BATCH = 4
+_WINDOW_MARGIN = 2  # pixels, beyond the 3 that are kept around the brain
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,12 @@ class Maps:
     planes: int
     spacing_mm: np.ndarray
     midline: Midline | None
+
+    @property
+    def midline_on_stack(self) -> Midline | None:
+        """`midline`, from the stack's corner."""
+        corner_mm = [part.start for part in self.box] * self.spacing_mm
+        return None if self.midline is None else self.midline.from_origin(-corner_mm)
 
 
 def find(
@@ -79,19 +88,19 @@ def find(
 
     gap_mm = PIXEL_MM if thin else spacing_mm[0]
     step = max(1, round(NEIGHBOUR_MM / gap_mm)) if gap_mm <= _FARTHEST_NEIGHBOUR_MM else 0
-    upright, axes = Upright(stack.plane if thin else None), (0, 1, 2) if thin else (0,)
+    upright = Upright(stack.plane if thin else None)
+    looks = _looks(finders, thin)
     sums = np.zeros((3, *shape), np.float32)
-    for axis in axes:
-        # Three planes already give three opinions, so there the mirror image takes turns.
-        passes = [
-            (finder, mirrored)
-            for number, finder in enumerate(finders)
-            for mirrored in ([(axis + number) % 2 == 1] if thin else [False, True])
-        ]
-        planes = [np.ascontiguousarray(upright.slices(volume, axis, False)) for volume in volumes]
-        view = upright.slices(sums, axis, False)
-        view += _mean_maps(passes, planes, step, seen, step_of(progress, axis, len(axes)))
-    lesion, ventricle, cortex = (resized(one / len(axes), image.shape) for one in sums)
+    for done, look in enumerate(looks):
+        turned = partial(upright.slices, axis=look.axis, mirrored=look.mirrored)
+        near, view = turned(near_brain), turned(sums)
+        windows = whole_slices(len(near)) if seen.coarse else windows_around(near, _WINDOW_MARGIN)
+        predict = partial(_summed_maps, look.finders, [turned(volume) for volume in volumes], step, seen)
+        answers = in_threads(predict, windows, step_of(progress, done, len(looks)))
+        for window, maps in zip(windows, answers, strict=True):
+            view[(slice(None), *window)] += maps
+    sums /= sum(len(look.finders) for look in looks)
+    lesion, ventricle, cortex = in_threads(partial(resized, shape=image.shape), list(sums))
     return Maps(
         box,
         image,
@@ -99,31 +108,45 @@ def find(
         ventricle,
         cortex,
         ~stack.filled_mask()[box],
-        len(axes),
+        3 if thin else 1,
         spacing_mm,
         midline,
     )
 
 
-def _mean_maps(
-    passes: list[tuple[Network, bool]], planes: list[np.ndarray], step: int, seen: Survey, progress: Progress
-) -> np.ndarray:
-    """(3, slice, row, column): the mean over each finder, on the slices as they are or mirrored.
+@dataclass(frozen=True)
+class _Look:
+    """The finders that are shown the slices across one axis, as they are or mirrored."""
 
-    `planes` are the signal and the anatomy, then the other side's signal and offsets where they are known.
+    axis: int
+    mirrored: bool
+    finders: Sequence[Network]
+
+
+def _looks(finders: Sequence[Network], thin: bool) -> list[_Look]:
+    if not thin:
+        return [_Look(0, mirrored, finders) for mirrored in (False, True)]
+    # Three planes already give three opinions, so there the mirror image takes turns.
+    looks = [
+        _Look(axis, mirrored, finders[(axis + mirrored) % 2 :: 2])
+        for axis in range(3)
+        for mirrored in (False, True)
+    ]
+    return [look for look in looks if look.finders]
+
+
+def _summed_maps(
+    finders: Sequence[Network], volumes: list[np.ndarray], step: int, seen: Survey, window: Window
+) -> np.ndarray:
+    """(3, row, column): the sum of the finders' maps in one window. Its neighbours are `step` slices away.
+
+    `volumes` are the signal and the anatomy, then the other side's signal and offsets where they are known.
     """
-    image, anatomy, *other_side = planes
-    count, rows, columns = image.shape
-    sums = np.zeros((3, *image.shape), np.float32)
-    for first in range(0, count, _BATCH):
-        progress(first / count)
-        batch = slice(first, first + _BATCH)
-        slices = image[np.clip(np.arange(count)[batch, None] + (-step, 0, step), 0, count - 1)]
-        parts = [slices, anatomy[batch], *(each[batch] for each in other_side)]
-        for mirrored in {mirrored for _, mirrored in passes}:
-            turn = slice(None, None, -1 if mirrored else 1)
-            slices, structures, *beyond = (padded(part[..., turn]) for part in parts)
-            inputs = finder_input(slices, structures, seen.sequence, tuple(beyond) or None)
-            for finder in (finder for finder, wanted in passes if wanted == mirrored):
-                sums[:, batch] += finder(inputs)[0][..., :rows, :columns][..., turn].swapaxes(0, 1)
-    return sums / len(passes)
+    image, *others = volumes
+    index, rows, columns = window
+    with_neighbours = np.clip([index - step, index, index + step], 0, len(image) - 1)
+    slices = image[with_neighbours, rows, columns]
+    anatomy, *other_side = (padded(volume[window])[None] for volume in others)
+    inputs = finder_input(padded(slices)[None], anatomy, seen.sequence, tuple(other_side) or None)
+    maps = np.sum([finder(inputs)[0][0] for finder in finders], axis=0)
+    return maps[:, : slices.shape[1], : slices.shape[2]]

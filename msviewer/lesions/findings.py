@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from msviewer.anatomy.midline import Midline
 from msviewer.anatomy.regions import Region
 from msviewer.anatomy.structures import COARSE_LEGEND, LEGEND, Legend
 from msviewer.anatomy.unseen import Unseen
@@ -71,6 +72,7 @@ class Findings:
         volumes_ml: of what is seen of each structure in `legend`; None without a volume in millimetres.
         unseen: the parts of the brain that the scan does not show.
         coarse: the anatomy is from a model folder of format 1, which tells few structures apart.
+        midline: on the stack's grid; None where it is not known.
     """
 
     labels: np.ndarray
@@ -80,6 +82,7 @@ class Findings:
     volumes_ml: Mapping[str, float] | None = None
     unseen: tuple[Unseen, ...] = ()
     coarse: bool = False
+    midline: Midline | None = None
 
     @property
     def whole_brain(self) -> bool:

@@ -13,7 +13,7 @@ from msviewer.anatomy.regions import Lobes, Region, region_of_structures
 from msviewer.anatomy.structures import INFRATENTORIAL, LATERAL_VENTRICLES, Structure, mask_of
 from msviewer.imaging.volume import Box, distance_mm
 from msviewer.inference.planes import THIN_MM
-from msviewer.lesions.findings import Lesion, Location, Side
+from msviewer.lesions.findings import Findings, Lesion, Location, Side
 from msviewer.lesions.intensity import signal, working_pixel_mm
 from msviewer.scans.stack import SliceStack
 
@@ -51,15 +51,23 @@ def widened(
 class Ruler:
     """Measures regions of one stack, each given as a bool `mask` inside the slices `box`.
 
-    `anatomy` is (slice, row, column) of `Structure`; all `OUTSIDE` where it is not known.
+    Attributes:
+        anatomy: (slice, row, column) of `Structure`; all `OUTSIDE` where it is not known.
+        coarse: as `Findings.coarse`.
+        known_midline: without it, the midline is fitted when it is first needed.
     """
 
     stack: SliceStack
     anatomy: np.ndarray
+    coarse: bool = False
+    known_midline: Midline | None = None
 
     @classmethod
-    def of(cls, stack: SliceStack, anatomy: np.ndarray | None) -> "Ruler":
-        return cls(stack, np.zeros(stack.pixels.shape, np.uint8) if anatomy is None else anatomy)
+    def of(cls, stack: SliceStack, findings: Findings | None) -> "Ruler":
+        """The ruler that measures as these findings were measured."""
+        if findings is None:
+            return cls(stack, np.zeros(stack.pixels.shape, np.uint8))
+        return cls(stack, findings.anatomy, findings.coarse, findings.midline)
 
     def lesion(
         self, id: int, box: Box, mask: np.ndarray, votes: Mapping[str, float], features: Mapping[str, float]
@@ -117,6 +125,8 @@ class Ruler:
 
     @cached_property
     def midline(self) -> Midline | None:
+        if self.known_midline is not None or self.stack.affine is None:
+            return self.known_midline
         return find_midline(self.stack, signal(self.stack), self.anatomy != Structure.OUTSIDE)
 
     @cached_property
@@ -126,13 +136,8 @@ class Ruler:
         rightwards = self._steps_mm @ (self.midline.normal / self.stack.spacing_mm)
         return Lobes.fit(self.anatomy, self.stack.affine, rightwards / np.linalg.norm(rightwards))
 
-    @cached_property
-    def _is_coarse(self) -> bool:
-        """Whether the anatomy is unknown or from a model of format 1, whose values end at the cerebellum."""
-        return bool(self.anatomy.max() <= Structure.CEREBELLUM)
-
     def _region(self, structures: np.ndarray, centre_mm: tuple[float, float, float] | None) -> Region | None:
-        if self._is_coarse:
+        if self.coarse:
             return None
         if (region := region_of_structures(structures)) is not None:
             return region
@@ -185,7 +190,7 @@ class Ruler:
         touching = {
             Location.PERIVENTRICULAR: (
                 LATERAL_VENTRICLES,
-                _VENTRICLE_GAP_IN_FORMAT_1_MM if self._is_coarse else _VENTRICLE_GAP_MM,
+                _VENTRICLE_GAP_IN_FORMAT_1_MM if self.coarse else _VENTRICLE_GAP_MM,
             ),
             Location.JUXTACORTICAL: ((Structure.CORTEX,), _CORTEX_GAP_MM),
         }

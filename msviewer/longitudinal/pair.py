@@ -79,7 +79,7 @@ class Pair:
         subtraction = Subtraction.of(
             self._before, self._after, self._white_matter, self._compared, self.is_t2
         )
-        ruler = Ruler.of(self.current.stack, self.current.findings.anatomy)
+        ruler = Ruler.of(self.current.stack, self.current.findings)
         return find_changes(subtraction, self.outlines, ruler, self._after.voxel_mm3)
 
     def aligned_prior(self) -> np.ndarray:

@@ -161,10 +161,9 @@ class LesionReading:
             rows.append(self._describe(proposal))
         votes = self._voters.votes(rows)
 
-        ruler = Ruler.of(stack, self.evidence.anatomy)
-        large_enough = (
-            ruler.fills_a_ball if seen.coarse else ruler.counts
-        )  # a model of format 1 keeps its rule
+        ruler = Ruler(stack, self.evidence.anatomy, seen.coarse, self.evidence.maps.midline_on_stack)
+        # A model of format 1 keeps its rule.
+        large_enough = ruler.fills_a_ball if seen.coarse else ruler.counts
         counted: list[int] = []
         doubtful: list[int] = []
         for number, proposal in enumerate(proposals):
@@ -189,4 +188,5 @@ class LesionReading:
             else volumes_ml(ruler.anatomy, legend, ruler.voxel_mm3),
             unseen=unseen_parts(stack, seen.brain, seen.pixel_mm),
             coarse=seen.coarse,
+            midline=ruler.known_midline,
         )

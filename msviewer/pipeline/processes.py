@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+from msviewer.threads import within_thread_limit
+
 Task = TypeVar("Task")
 Outcomes = Generator[tuple[Task, Exception | None], None, None]
 
@@ -125,9 +127,7 @@ def _cores() -> int:
     """Those that this program may use: within a container's quota, and any `OMP_NUM_THREADS`."""
     import joblib
 
-    cores = int(joblib.cpu_count(only_physical_cores=True))
-    allowed = os.environ.get("OMP_NUM_THREADS", "")
-    return min(cores, int(allowed) or cores) if allowed.isdecimal() else cores
+    return within_thread_limit(int(joblib.cpu_count(only_physical_cores=True)))
 
 
 @contextmanager

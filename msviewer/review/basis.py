@@ -118,7 +118,7 @@ class Basis:
 
     @cached_property
     def _ruler(self) -> Ruler:
-        return Ruler.of(self.stack, self.anatomy)
+        return Ruler.of(self.stack, self.findings)
 
     @property
     def midline(self) -> Midline | None:

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping
 
 import torch
+from onnxscript import optimizer
 from torch import Tensor, nn
 
 from msviewer.anatomy.network_input import PIXEL_MM
@@ -34,6 +35,11 @@ def exported(wrapper: nn.Module, channels: int, settings: Mapping[str, str]) -> 
         )
     assert program is not None
     graph = program.model.graph
+    for node in graph:
+        # The exporter computes zeros for a missing bias, which keeps the runtime from fusing what follows.
+        if node.op_type == "Conv" and (bias := node.inputs[-1]) is not None and not bias.is_initializer():
+            node.replace_input_with(2, None)
+    optimizer.remove_unused_nodes(program.model)
     for value in list(graph.initializers.values()):
         value.name = str(value.name).removeprefix("network.")
     # The exporter notes where in the source each step came from, with this computer's paths.
@@ -53,7 +59,9 @@ class _Softmax(nn.Module):
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         maps, sequences = self.network(images)
-        return maps.softmax(1), sequences.softmax(1)
+        # Spelt out, because the runtime's own softmax over channels takes half as long as the network.
+        odds = (maps - maps.amax(1, keepdim=True)).exp()
+        return odds / odds.sum(1, keepdim=True), sequences.softmax(1)
 
 
 class Sigmoid(nn.Module):

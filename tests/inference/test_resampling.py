@@ -13,6 +13,8 @@ def test_resizing_is_pillows(shape):
     image = np.random.default_rng(0).random((31, 24), np.float32)
     expected = Image.fromarray(image).resize(shape[::-1], Image.Resampling.BILINEAR)
     np.testing.assert_allclose(resized(image, shape), expected, atol=1e-5)
+    box = np.s_[3:11, 2:7]
+    np.testing.assert_allclose(resized(image, shape, box), np.asarray(expected)[box], atol=1e-5)
     np.testing.assert_allclose(
         resized(image[:, :, None].repeat(2, 2), (*shape, 2))[..., 1], expected, atol=1e-5
     )

@@ -12,7 +12,7 @@ from msviewer.scans.stack import SliceStack
 
 
 def measured(stack, mask, anatomy=None):
-    ruler = Ruler.of(stack, anatomy)
+    ruler = Ruler.of(stack, None) if anatomy is None else Ruler(stack, anatomy)
     box = ndimage.find_objects(mask.view(np.uint8))[0]
     return ruler.lesion(1, box, mask[box], {}, {}), ruler.counts(mask[box])
 

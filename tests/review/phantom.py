@@ -49,7 +49,7 @@ def stack(**fields):
 
 def findings(stack, lesions=(BY_VENTRICLE, DEEP, LOW), doubtful=(FAINT,)):
     labels, regions = stack.from_scan_grid(volume(*lesions, *doubtful)), stack.from_scan_grid(anatomy())
-    ruler = Ruler.of(stack, regions)
+    ruler = Ruler(stack, regions)
     found = [
         ruler.lesion(number, box, labels[box] == number, VOTES, {"contrast": 1.8})
         for number, box in enumerate(ndimage.find_objects(labels), start=1)

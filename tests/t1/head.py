@@ -80,7 +80,7 @@ def moved(affine=AFFINE):
 
 def findings(stack):
     numbers, structures = stack.from_scan_grid(labels()), stack.from_scan_grid(anatomy())
-    ruler = Ruler.of(stack, structures)
+    ruler = Ruler(stack, structures)
     lesions = [
         ruler.lesion(number, box, numbers[box] == number, {}, {})
         for number, box in enumerate(ndimage.find_objects(numbers), start=1)

@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from msviewer.anatomy.midline import find_midline
 from msviewer.anatomy.structures import BRAIN_TISSUE, INFRATENTORIAL, Structure, mask_of
+from msviewer.anatomy.unseen import assumed_spacing_mm
 from msviewer.imaging.volume import Volume
 from msviewer.lesions.finder_input import in_white_matter_units
 from msviewer.lesions.survey import Survey
@@ -14,13 +15,12 @@ from msviewer.scans.stack import SliceStack
 from msviewer.training.lesion.head import Head
 from msviewer.training.lesion.tissues import STRUCTURE_OF, with_normal_variants
 
-_USUAL_SLICE_MM = 5.0
 _HALO_MM = 2.0
 
 
 def real_head(subject: str, site: str, stack: SliceStack, seen: Survey, lesions: np.ndarray | None) -> Head:
     """`lesions` is the experts' (slice, row, column) bool mask, where there is one."""
-    spacing_mm = stack.spacing_mm or (_USUAL_SLICE_MM, *seen.pixel_mm)
+    spacing_mm = assumed_spacing_mm(stack, seen.pixel_mm)
     anatomy = seen.anatomy if lesions is None else _under_lesions(seen.anatomy, lesions)
     midline = find_midline(stack, seen.signal, seen.brain) if len(stack) > 1 else None
     tissues = anatomy
