@@ -29,6 +29,14 @@ class About(Enum):
     UNREADABLE_SLICES = "Slices that could not be read are filled in, and are not acquired images."
     UNDEFINED_VOXELS = "Voxels without a value (NaN or infinite) are shown as 0: {count:,} in all."
 
+    # Screen captures
+    ONLY_PANE = "Judged in this screen capture: {part}. The rest of the picture was not looked at."
+    ONE_PANE = (
+        "Judged here: pane {number} of {count} in a screen capture, at {part}. "
+        "Each pane is judged alone, and the rest of the picture was not looked at."
+    )
+    THUMBNAILS = "Passed over: {what}, at (column, row) {part}."
+
     # Geometry
     NO_THICKNESS = "The file gives no slice thickness, so 1 mm is assumed."
     NO_POSITION = "The file does not say where the image lies in the patient, so no side is given."

@@ -20,6 +20,7 @@ from msviewer.export.report import Report
 from msviewer.export.sections import ExportError
 from msviewer.pipeline.study import AnalysedStudy, Options, analyse_study
 from msviewer.scans import ScanError, Series
+from msviewer.scans.captures import PaneSeries
 from msviewer.studies.titles import choice_remarks
 
 _HIDDEN_REASON = "The scan could not be opened, analysed or written."
@@ -166,7 +167,8 @@ class StudyWriter:
 
 
 def _title(series: Series) -> str:
-    return plain(f"{series.source} ({series.name})" if series.details.series_uid else series.source)
+    shares_its_source = series.details.series_uid or isinstance(series, PaneSeries)
+    return plain(f"{series.source} ({series.name})" if shares_its_source else series.source)
 
 
 def _outcome(result: Report) -> str:

@@ -80,6 +80,8 @@ def _print_json(analysis: Analysis, reviews_applied: bool) -> None:
         line |= {"reason": judgement.reason} if judgement.reason else {"votes": dict(judgement.votes)}
         if findings:
             line |= {"whole_brain": shows_whole_brain(stack.scan, findings), "unseen": findings.unseen}
+        if stack.scan.pane:
+            line["pane"] = stack.scan.pane.data()
         click.echo(json.dumps(line | {"reviews_applied": reviews_applied}))
 
 

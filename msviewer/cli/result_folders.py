@@ -31,7 +31,8 @@ def folder_names(studies: Sequence[Case], private: bool) -> list[str]:
         while depth < len(trail) and trails_ending_in[trail[-depth:]] > 1:
             depth += 1
         whose = [study.subject, study.session] if studies_at[trail] > 1 else []
-        names.append(_safe_name("_".join(filter(None, [*trail[-depth:], *whose]))))
+        pane = f"pane-{study.pane}" if study.pane else ""
+        names.append(_safe_name("_".join(filter(None, [*trail[-depth:], *whose, pane]))))
     return names
 
 

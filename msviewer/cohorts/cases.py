@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from msviewer.scans.captures import PaneSeries
 from msviewer.studies import Study
 
 
@@ -19,6 +20,7 @@ class Case:
         inputs: a hash of its files' paths, sizes and times.
         subject, session: from a table or from BIDS names; or a DICOM study's patient ID and date.
         is_bids: it is a visit in a BIDS dataset.
+        pane: its number, if it is one of several in a screen capture.
         problem: why there is no study to read, if so.
     """
 
@@ -30,6 +32,7 @@ class Case:
     folder: str = ""
     is_bids: bool = False
     problem: str = ""
+    pane: int | None = None
 
     @classmethod
     def of(cls, study: Study, identity: object, subject: str = "", session: str = "") -> "Case":
@@ -38,10 +41,10 @@ class Case:
             (str(file.path), file.members, file.stamp) for series in study.series for file in series.files
         }
         inputs = digest((sorted(files), list(study.stated_roles.values())))
-        source = study.choice.series.source
-        return cls(
-            digest(identity), source, inputs, subject or study.details.patient_id, session or study.date
-        )
+        series = study.choice.series
+        pane = series.pane.number if isinstance(series, PaneSeries) and series.pane.has_others else None
+        subject, session = subject or study.details.patient_id, session or study.date
+        return cls(digest(identity), series.source, inputs, subject, session, pane=pane)
 
     @classmethod
     def failed(cls, source: str, problem: str) -> "Case":

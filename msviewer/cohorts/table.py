@@ -9,6 +9,8 @@ from msviewer.cohorts.cases import Case, Found, Part, digest, file_key
 from msviewer.pipeline.extras import only_study
 from msviewer.pipeline.named_t1 import named_t1
 from msviewer.scans import ScanError, list_series
+from msviewer.scans.captures import with_panes
+from msviewer.studies import Study
 from msviewer.tables import WORKBOOK_ENDINGS, Cells, TableError, named_columns, path_in, read_cells
 
 _SCAN_COLUMNS = ("flair", "image", "t2")  # of a row, the first that is filled in is read
@@ -73,5 +75,10 @@ def _found(table: Path, number: int, row: Mapping[str, str]) -> Found:
         problem = f"{table.name}, row {number}: {error}"
         case = Case(digest(identity), source, subject=subject, session=session, problem=problem)
         return Found({case: None}, problems=[problem])
-    case = replace(Case.of(study, identity, subject, session), source=source)
-    return Found({case: study}, problems=listing.problems)
+    read, *other_panes = with_panes([study.choice.series])
+    studies = [study] if read is study.choice.series else [Study((pane,)) for pane in (read, *other_panes)]
+    found: dict[Case, Study | None] = {}
+    for place, each in enumerate(studies):
+        case = Case.of(each, (identity, place) if place else identity, subject, session)
+        found[replace(case, source=source)] = each
+    return Found(found, problems=listing.problems)

@@ -30,6 +30,7 @@ def technique(basis: Basis, frame: int, choice: Choice | None, private: bool) ->
             "time_points": scan.frame_count,
             "series_number": scan.details.series_number,
             "passed_over": passed_over_data(choice, private),
+            "pane": scan.pane.data() if scan.pane else None,
             "warnings": sentences(warnings(remarks), private),
         },
     )

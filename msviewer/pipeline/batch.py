@@ -10,6 +10,7 @@ from msviewer.pipeline.extras import disc_pictures, is_mask
 from msviewer.pipeline.processes import Outcomes, in_processes
 from msviewer.progress import Cancelled
 from msviewer.scans import Series
+from msviewer.scans.captures import with_panes
 from msviewer.scans.pictures import PictureSeries
 from msviewer.studies import Study, studies_of
 from msviewer.studies.choice import READABLE
@@ -53,7 +54,7 @@ class Batch:
     """What is to be analysed of some listed paths.
 
     Attributes:
-        studies: each DICOM study, and each other file as a study of its own, with any T1 beside it.
+        studies: each DICOM study, and each other file or pane of a screen capture, with any T1 beside it.
         masks, pictures: what lies beside those and is left out: masks, and the pictures of a disc's viewer.
     """
 
@@ -90,7 +91,7 @@ class Batch:
             masks = set()
         dicom = list(filter(is_dicom, rest))
         studies = [Study((one,)) for one in dicom] if every_series else studies_of(dicom)
-        files = [one for one in rest if not is_dicom(one) and one not in masks]
+        files = with_panes(one for one in rest if not is_dicom(one) and one not in masks)
         t1_beside = {} if every_series else _t1_beside(files)
         studies += [Study((one, *t1_beside.get(one, ()))) for one in files]
         return cls(

@@ -15,6 +15,7 @@ from msviewer.review.marks import Edits
 from msviewer.review.state import Review
 from msviewer.review.store import Store
 from msviewer.scans import ScanError
+from msviewer.scans.captures import PaneSeries
 from msviewer.scans.sequence import Sequence
 from msviewer.scans.stack import SliceStack
 from msviewer.studies import Choice, Role, Study
@@ -93,8 +94,12 @@ def _analysed(choice: Choice, options: Options, progress: Progress) -> AnalysedS
 
 
 def reviewed_choice(study: Study, reviews: Store | None) -> Choice | None:
-    """The series that the reader worked on, where there are several that could be read."""
+    """The series that the reader worked on, where there are several, or a screen capture as a whole."""
     choice = study.choice
+    if reviews and isinstance(choice.series, PaneSeries):
+        whole = choice.series.whole
+        edits = reviews.load(ScanKey(SliceStack.of(whole.load())))
+        return Choice(whole, choice.role) if edits and (edits.reviewed_at or edits.marks) else None
     if not reviews or not choice.rivals:
         return None
     for series in (choice.series, *choice.rivals):

@@ -120,6 +120,9 @@ def _paint_image(canvas: Canvas, path: str | os.PathLike[str], chosen: Container
         if values in ([1], [255]) and not taken:
             raise ScanError(f"{label} is a plain mask of the value {values[0]}, which was not chosen.")
         mask = labels > 0 if taken == values else np.isin(labels, taken)
+    if (pane := canvas.scan.pane) and mask.shape[:2] == pane.capture.shape[::-1]:
+        rows, columns = pane.box.slices
+        mask = mask[columns, rows]
     if is_picture:
         canvas.paint_as_shown(mask)
     else:

@@ -93,8 +93,10 @@ def nifti_bytes(labels: np.ndarray, scan: Scan, packed: bool = True) -> bytes:
     """A NIfTI file of (i, j, k) `labels` on the scan's grid. It has no text in its header, and no time.
 
     For a NIfTI scan it has that file's own qform and sform. Programs differ on which of the two they use,
-    and so each lays the labels where it lays the scan.
+    and so each lays the labels where it lays the scan. For a pane it has the grid of the whole capture.
     """
+    if scan.pane:
+        labels = scan.pane.in_whole_picture(labels)
     image = nibabel.Nifti1Image(labels.astype(np.uint8 if labels.max() < 256 else np.uint16), None)
     affine = scan.affine
     if scan.nifti_geometry:

@@ -11,6 +11,7 @@ from msviewer.progress import Progress, no_progress
 from msviewer.scans import limits
 from msviewer.scans.failures import ScanError, reading
 from msviewer.scans.files import StoredFile
+from msviewer.scans.panes import Box
 from msviewer.scans.scan import Scan, ScanDetails
 from msviewer.scans.series import IdentifyingRow, Series, TagRow
 from msviewer.scans.values import luminance, make_finite
@@ -55,7 +56,8 @@ class PictureSeries(Series):
             if not isinstance(value, bytes)
         ]
 
-    def _read(self, pages: tuple[int, ...], progress: Progress) -> Scan:
+    def _read(self, pages: tuple[int, ...], progress: Progress, box: Box | None = None) -> Scan:
+        """The whole of each page, or the part in `box`."""
         slices: list[np.ndarray] = []
         coloured = False
         with _opened(self.file) as picture:
@@ -63,7 +65,10 @@ class PictureSeries(Series):
                 progress(len(slices) / len(pages))
                 picture.seek(page)
                 is_turned = picture.getexif().get(ExifTags.Base.Orientation, 1) != 1
-                grey, has_colour = _grey(ImageOps.exif_transpose(picture) if is_turned else picture)
+                shown = ImageOps.exif_transpose(picture) if is_turned else picture
+                if box:
+                    shown = shown.crop((box.left, box.top, box.right, box.bottom))
+                grey, has_colour = _grey(shown)
                 slices.append(grey)
                 coloured |= has_colour
             # Pillow turns such a TIFF the right way round only up to 8 bits.

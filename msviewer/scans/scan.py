@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from msviewer.remarks import Remark
+from msviewer.scans.panes import Pane
 
 if TYPE_CHECKING:
     from msviewer.scans.dicom.source import SourceImage
@@ -103,6 +104,7 @@ class Scan:
         uncleaned_voxels: as the files hold them, where padding or overlays were taken out of `voxels`.
             Stored reviews may be named after them.
         nifti_geometry: the fields of a NIfTI header that place its voxels, for the masks written on its grid.
+        pane: where it lies in a screen capture, if it is a part of one.
     """
 
     voxels: np.ndarray
@@ -121,6 +123,7 @@ class Scan:
     stated_affine: np.ndarray | None = field(default=None, repr=False)
     uncleaned_voxels: np.ndarray | None = field(default=None, repr=False)
     nifti_geometry: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
+    pane: Pane | None = None
 
     @property
     def file_affine(self) -> np.ndarray | None:
