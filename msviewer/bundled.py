@@ -8,6 +8,11 @@ RESOURCES = Path(str(files("msviewer.resources")))
 MODELS = RESOURCES / "models"
 SAMPLE_SCAN = RESOURCES / "sample" / "simulated-flair.nii.gz"
 
+# An installed program holds the README and docs/ as they lie in a checkout, so that their links work alike.
+_PACKAGE = Path(__file__).parent
+MANUAL = _PACKAGE / "manual" if (_PACKAGE / "manual").is_dir() else _PACKAGE.parent
+FIRST_MANUAL_PAGE = MANUAL / "docs" / "reading.md"
+
 
 @cache
 def program_version() -> str:

@@ -172,6 +172,9 @@ class About(Enum):
             raise ValueError(f"{self.name} needs a second wording, without patient details.")
 
 
+ABOUT_A_CAPTURE = (About.ONLY_PANE, About.ONE_PANE, About.THUMBNAILS)
+
+
 class Remark(str):
     """A sentence for the reader that also knows what it is about.
 

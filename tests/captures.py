@@ -13,6 +13,7 @@ THEMES = {
     "blue": ((22, 48, 92), (150, 200, 255), (60, 140, 220)),
     "black": ((0, 0, 0), (190, 190, 190), (0, 0, 0)),
 }
+_OVERLAY = (220, 220, 220)
 _TOOLBAR, _STATUS, _STRIP, _REPORT = 76, 24, 120, 260
 
 
@@ -78,13 +79,13 @@ def _pane(pixels, width, height, border, lines):
     pane.paste(shown, (left, top))
     draw = ImageDraw.Draw(pane)
     font = ImageFont.load_default(max(9, min(16, height // 28)))
-    draw.text((5, 4), "DOE^JANE\nID 4711\n1970-01-01", "white", font)
-    draw.text((width - 5, 4), "General Hospital\n1.5 T", "yellow", font, "ra", align="right")
-    draw.text((5, height - 4), "Im 14/24\nW 900 L 450", "white", font, "ld")
-    draw.text((5, height // 2), "R", "white", font)
-    draw.line((width - 8, height // 3, width - 8, height * 2 // 3), "white")
+    draw.text((5, 4), "DOE^JANE\nID 4711\n1970-01-01", _OVERLAY, font)
+    draw.text((width - 5, 4), "General Hospital\n1.5 T", (220, 220, 0), font, "ra", align="right")
+    draw.text((5, height - 4), "Im 14/24\nW 900 L 450", _OVERLAY, font, "ld")
+    draw.text((5, height // 2), "R", _OVERLAY, font)
+    draw.line((width - 8, height // 3, width - 8, height * 2 // 3), _OVERLAY)
     for y in np.linspace(height // 3, height * 2 // 3, 6):
-        draw.line((width - 14, y, width - 8, y), "white")
+        draw.line((width - 14, y, width - 8, y), _OVERLAY)
     if lines:
         draw.line((0, height // 2, width, height // 2), (0, 160, 0))
         draw.line((width // 2, 0, width // 2, height), (0, 160, 0))

@@ -68,7 +68,9 @@ def _panes_of(series: Series) -> list[PaneSeries]:
 def _remarks(pane: Pane) -> list[Remark]:
     capture = pane.capture
     if pane.has_others:
-        remarks = [Remark(About.ONE_PANE, number=pane.number, count=len(capture.panes), part=_place(pane.box))]
+        remarks = [
+            Remark(About.ONE_PANE, number=pane.number, count=len(capture.panes), part=_place(pane.box))
+        ]
     else:
         remarks = [Remark(About.ONLY_PANE, part=_place(pane.box))]
     if capture.thumbnails:

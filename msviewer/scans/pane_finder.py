@@ -18,8 +18,9 @@ _SHARP_STEP = 40
 # Working pixels.
 _FLAT_RUN = 24
 _THINNEST = 3
-_LEAST_IMAGE = 44
+_LEAST_IMAGE = 32
 _LARGEST_ICON = 100
+_LARGEST_PATCH = 150
 # Shapes.
 _LONGEST_HEAD = 1.5  # its length over its width
 _LONGEST_IMAGE = 2.0
@@ -28,15 +29,17 @@ _LEAST_BLOCK_FILL = 0.3
 _MOST_ROUGHNESS = 0.6  # the usual step between neighbours, over the usual distance from the mean
 _MOST_OUTSIDE_OVAL = 0.03
 _MOST_OF_ONE_GREY = 0.5
+_MAIN_PART_SHARE = 0.85
 _WAIST = 0.3  # of the profile's peaks on both sides, where two heads touch
 _FRAME_SHARE = 0.8  # of a line
 _MARGIN = 0.14  # of a head's length, as around a head in a usual field of view
 # Which images are judged, and which pictures are captures.
 _LEAST_PANE_PIXELS = 64
 _THUMBNAIL_SHARE = 0.4  # of the largest image's length
+_LEAST_AIR_SHARE = 0.15  # of a thumbnail
 _LEAST_MONTAGE_HEADS = 1.5  # its length over that of its largest head
 _LEAST_MONTAGE_SHARE = 0.5  # of the picture's length
-_LEAST_PANEL_SHARE = 0.04  # of the picture's area
+_LEAST_PANEL_SHARE = 0.02  # of the picture's area
 _LEAST_WRITING_SHARE = 0.001
 _LEAST_SCREEN_PIXELS = 600
 
@@ -55,13 +58,12 @@ def find_panes(picture: np.ndarray) -> Capture | None:
         return None
 
     largest = max(images, key=lambda box: box.length)
-    least_length = max(_LEAST_PANE_PIXELS / stride, _THUMBNAIL_SHARE * largest.length)
-    large = [box for box in images if box.length >= least_length]
-    if not large or not (_is_montage(large, grey) or _lies_in_a_viewer(largest, grey)):
+    large = [box for box in images if _is_worth_judging(box, largest, tissue, stride)]
+    if not large or not (_is_montage(large, grey) or _lies_in_a_viewer(largest, grey, flat)):
         return None
     panes = [_with_margin(box, images, grey) for box in _in_reading_order(large)]
-    # Icons are as small, but they do not lie in air.
-    small = [box for box in images if box.length < least_length and _ground(box, grey) <= 2 * _ABOVE_AIR]
+    # Icons are as small, but have no air around them.
+    small = [box for box in images if box not in large and _air_share(grey[box.slices]) > _LEAST_AIR_SHARE]
 
     def in_picture(box: Box) -> Box:
         top, left, bottom, right = (stride * edge for edge in box)
@@ -114,10 +116,14 @@ def _images_in(area: Box, tissue: np.ndarray, grey: np.ndarray) -> list[Box]:
     if box is None or min(box.height, box.width) < _LEAST_IMAGE / _LONGEST_HEAD or box.length < _LEAST_IMAGE:
         return []
     mask = tissue[box.slices]
-    if _is_one_head(box, mask):  # asked first, since a gap may part its hemispheres
+    pieces = _cut_at_gaps(box, mask)
+    apart = [image for piece in pieces for image in _images_in(piece, tissue, grey)]
+    largest_part = max((tissue[image.slices].sum() for image in apart), default=0)
+    # An oval that falls into halves is a brain with a gap between its hemispheres.
+    if _is_one_head(box, mask) and largest_part < _MAIN_PART_SHARE * mask.sum():
         return [box] if _looks_like_tissue(grey[box.slices], mask) else []
-    if pieces := _cut_at_gaps(box, mask):
-        return [image for piece in pieces for image in _images_in(piece, tissue, grey)]
+    if pieces:
+        return apart
     touching = [image for piece in _cut_at_waist(box, mask) for image in _images_in(piece, tissue, grey)]
     if len(touching) > 1:
         return touching
@@ -193,6 +199,18 @@ def _cut(box: Box, axis: int, places: list[int]) -> list[Box]:
     return [box._replace(left=left, right=right) for left, right in zip(lefts, rights, strict=True)]
 
 
+def _is_worth_judging(image: Box, largest: Box, tissue: np.ndarray, stride: int) -> bool:
+    """Not a thumbnail, nor a small ragged patch, as a few icons make."""
+    if image.length * stride < _LEAST_PANE_PIXELS or image.length < _THUMBNAIL_SHARE * largest.length:
+        return False
+    is_small = image.length < min(_LARGEST_PATCH, 0.75 * largest.length)
+    return not is_small or _is_one_head(image, tissue[image.slices])
+
+
+def _air_share(grey: np.ndarray) -> float:
+    return float(np.mean(grey <= _ABOVE_AIR))
+
+
 def _in_reading_order(boxes: list[Box]) -> list[Box]:
     lines: list[list[Box]] = []
     for box in sorted(boxes):
@@ -257,16 +275,17 @@ def _is_montage(images: list[Box], grey: np.ndarray) -> bool:
     return max(height, width) > max(_LEAST_MONTAGE_HEADS * longest, _LEAST_MONTAGE_SHARE * max(grey.shape))
 
 
-def _lies_in_a_viewer(image: Box, grey: np.ndarray) -> bool:
+def _lies_in_a_viewer(image: Box, grey: np.ndarray, flat: np.ndarray) -> bool:
     """Whether there is more around an image than air, a scanner's text, and a plain frame or margin."""
     edges = np.zeros(grey.shape, bool)
     edges[:, 1:] = np.abs(np.diff(grey.astype(np.int16))) > _SHARP_STEP
-    on_panels = edges.copy()
     far = max(grey.shape)
-    pane = _grown(image, Box(far, far, far, far), grey > _ground(image, grey) + _OTHER_GROUND)
-    on_panels[_widened(pane, _THINNEST).slices] = False
-    panel_share = 1 - pane.height * pane.width / grey.size
-    if panel_share > _LEAST_PANEL_SHARE and on_panels.mean() > _LEAST_WRITING_SHARE:
+    lighter = grey > _ground(image, grey) + _OTHER_GROUND
+    pane = _grown(image, Box(far, far, far, far), lighter)
+    outside = np.ones(grey.shape, bool)
+    outside[_widened(pane, _THINNEST).slices] = False
+    has_panels = np.mean(outside & lighter & flat) > _LEAST_PANEL_SHARE
+    if has_panels and np.mean(outside & edges) > _LEAST_WRITING_SHARE:
         return True
 
     # A black viewer has no panels to be seen, but it has the shape of a screen, and much writing.

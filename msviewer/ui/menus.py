@@ -12,6 +12,7 @@ from msviewer.ui.dialogs.reports import ReportActions
 from msviewer.ui.pacs.actions import PacsActions
 from msviewer.ui.panels.findings import FindingsPanel
 from msviewer.ui.state.analysing.analyst import Analyst
+from msviewer.ui.state.analysing.contact_sheet import ContactSheet
 from msviewer.ui.state.analysing.votes import is_flagged
 from msviewer.ui.state.comparing.comparison_view import ComparisonView
 from msviewer.ui.state.comparing.follow_up import FollowUp
@@ -44,12 +45,13 @@ _ZOOM_STEP = 1.25
 
 def file_menu(
     files: FileDialogs, reports: ReportActions, pacs: PacsActions, library: Library, list_stored: Action,
-    close_window: Action,
+    paste: Action, close_window: Action,
 ) -> list[Command]:
     return [
         Command("open_files", "&Open files…", "Ctrl+O", files.open_files, icon="file", needs_scan=False),
         Command("open_folder", "Open a &folder…", "Ctrl+Shift+O", files.open_folder, icon="folder",
                 needs_scan=False),
+        Command("paste", "&Paste a picture or files", "Ctrl+V", paste, needs_scan=False, repeats=False),
         Command("archive", "Searc&h an archive…", "Ctrl+Shift+F", pacs.search, needs_scan=False),
         Command("open_sample", "Open the &simulated sample", "", files.open_sample, needs_scan=False),
         Command("report", "&Report and export…", "Ctrl+P Ctrl+E", reports.show_dialog, icon="report",
@@ -144,6 +146,7 @@ def view_menu(
     comparison: ComparisonView,
     display: DisplayOptions,
     private: Watched[bool],
+    sheet: ContactSheet,
     reset: Action,
 ) -> list[Command]:
     def layout(which: Layout, title: str, key: str) -> Command:
@@ -180,6 +183,8 @@ def view_menu(
         Command("private", "&Hide patient details", "H", lambda: private.set(not private.value),
                 lambda: private.value, icon="private", starts_group=True, needs_scan=False),
         Command("list", "&List of scans", "L", workspace.toggle_list, lambda: workspace.shows_list),
+        Command("contact_sheet", "Contact &sheet of pictures", "Ctrl+G", sheet.toggle,
+                lambda: sheet.shown.value, needs_scan=False, repeats=False),
         Command("fill", "&Fill the window", "F11", stage.toggle_fill, lambda: stage.filling is not None),
         Command("reset_layout", "&Reset layout and settings", "", reset, needs_scan=False),
     ]
@@ -258,8 +263,12 @@ def tools_menu(
     ]
 
 
-def help_menu(show_shortcuts: Action) -> list[Command]:
-    return [Command("shortcuts", "&Keys and gestures", "F1 ?", show_shortcuts, needs_scan=False)]
+def help_menu(show_manual: Action, show_shortcuts: Action, start_guide: Action) -> list[Command]:
+    return [
+        Command("manual", "&Manual", "Shift+F1", show_manual, needs_scan=False),
+        Command("shortcuts", "&Keys and gestures", "F1 ?", show_shortcuts, needs_scan=False),
+        Command("guide", "&Guided read of the sample", "", start_guide, needs_scan=False),
+    ]
 
 
 def _tool(tools: Tools, tool: Tool, title: str, key: str, starts_group: bool = False) -> Command:

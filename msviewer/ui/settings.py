@@ -23,6 +23,7 @@ class Settings:
         widths: of the list and the findings; empty for the usual ones.
         display: what is laid over the image is left out, so that no run starts with its findings hidden.
         reader: the name that was last given to sign with.
+        guided: the guided read was finished or skipped.
     """
 
     geometry: str = ""
@@ -32,6 +33,7 @@ class Settings:
     display: Display = field(default_factory=Display)
     layout: Layout = Layout.SINGLE
     reader: str = ""
+    guided: bool = False
 
     @classmethod
     def read(cls, file: Path) -> "Settings":
@@ -50,6 +52,7 @@ class Settings:
             display=_display_from(value("view", {})),
             layout=Layout(layout) if layout in list(Layout) else Layout.SINGLE,
             reader=value("reader", ""),
+            guided=value("guided", False),
         )
 
     def write(self, file: Path) -> None:
@@ -67,6 +70,7 @@ class Settings:
             "view": view,
             "layout": self.layout,
             "reader": self.reader,
+            "guided": self.guided,
         }
         write_values(file, _FORMAT_VERSION, values)
 

@@ -81,6 +81,7 @@ QPushButton:disabled {{ background: {PANEL}; }}
 #trait {{ border-color: {LINE}; }}
 #link {{ color: {ACCENT}; padding: 0; }}
 #bar {{ background: {RAISED}; }}
+#guide {{ background: {SELECTED}; }}
 #hint {{ background: {SELECTED}; border-radius: 5px; padding: 6px 12px; }}
 #failure {{ background: #4a1f1f; }}
 #notice {{ background: #2c2718; }}

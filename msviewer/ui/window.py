@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QKeyCombination, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow
+from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow, QWidget
 
 from msviewer.ui import menus
 from msviewer.ui.commands import HIDE_OVERLAYS_KEY, Command, Menus, make_action
@@ -15,12 +15,15 @@ from msviewer.ui.dialogs.questions import Question
 from msviewer.ui.dialogs.reports import ReportActions
 from msviewer.ui.dialogs.stored import StoredWork
 from msviewer.ui.dialogs.timeline_action import TimelineAction
+from msviewer.ui.handover import Handover
 from msviewer.ui.menu_bar import RecentMenu, fill_menu_bar
 from msviewer.ui.pacs.actions import PacsActions
 from msviewer.ui.panels.adjustments import Adjustments
+from msviewer.ui.panels.capture_bar import CaptureBar
 from msviewer.ui.panels.close_ups import CloseUpStrip
 from msviewer.ui.panels.compare_bar import CompareBar
 from msviewer.ui.panels.gallery import Gallery
+from msviewer.ui.panels.guide_bar import GuideBar
 from msviewer.ui.panels.notices import NoticeBar
 from msviewer.ui.panels.offer_bar import OfferBar
 from msviewer.ui.panels.scan_list import ScanList
@@ -54,6 +57,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
 
         self.files = FileDialogs(self, parts.opener, parts.library, parts.reviewer, parts.mask_import)
+        self.handover = Handover(self.files, parts.opener, parts.notices)
         self.models = ModelDialogs(self, parts.opinions)
         self.reports = ReportActions(parts.reporter, parts.private, parts.notices, self._make_report_dialog)
         self.worklist = WorklistDialogs(self, parts.studies, parts.worklist, parts.forgetter, parts.private)
@@ -93,6 +97,7 @@ class MainWindow(QMainWindow):
             parts.close_ups.changed,
             parts.comparison_view.mode.changed,
             parts.sign_off.gallery.changed,
+            parts.contact_sheet.shown.changed,
         )
 
     def png(self, private: bool) -> bytes:
@@ -138,20 +143,24 @@ class MainWindow(QMainWindow):
         )
         self.sequence_bar = SequenceBar(parts.sequences, parts.layout, private)
         self.adjustments = Adjustments(parts.display, parts.layout, parts.yardstick)
+        self.capture_bar = CaptureBar(parts.capture_map, library, private)
+        self.guide_bar = GuideBar(parts.guided_read, self._key_text)
         self.workspace = Workspace(
             entries,
             library,
             parts.layout,
             parts.study_opener,
             scan_list=self.scan_list,
-            notices=self.notices,
+            strips=(self.notices, self.guide_bar),
             welcome=self.welcome,
             home=self.home,
-            bars=(self.offer_bar, self.compare_bar, self.sequence_bar, self.adjustments),
+            bars=(self.capture_bar, self.offer_bar, self.compare_bar, self.sequence_bar, self.adjustments),
             stage=self.stage,
             gallery=self.gallery,
             close_ups=self.close_ups,
             shows_gallery=parts.sign_off.gallery,
+            make_sheet=self._make_contact_sheet,
+            shows_sheet=parts.contact_sheet.shown,
             findings=self.findings,
         )
         self.setCentralWidget(self.workspace)
@@ -175,12 +184,24 @@ class MainWindow(QMainWindow):
             self.pacs.send,
         )
 
+    def _make_contact_sheet(self) -> QWidget:
+        from msviewer.ui.panels.contact_sheet import SheetPage  # as above
+
+        parts = self.parts
+        return SheetPage(parts.contact_sheet, parts.analyst, parts.private, parts.workers.export)
+
     def _make_menus(self) -> Menus:
         parts, stage, findings = self.parts, self.stage, self.findings
         list_stored = partial(StoredWork, self, parts.reviewer, parts.results, parts.workers.analysis)
         return {
             "&File": menus.file_menu(
-                self.files, self.reports, self.pacs, parts.library, list_stored, self.close
+                self.files,
+                self.reports,
+                self.pacs,
+                parts.library,
+                list_stored,
+                self.handover.paste,
+                self.close,
             ),
             "&Worklist": menus.worklist_menu(parts.studies, parts.study_opener, parts.ahead, self.worklist),
             "&Go": menus.go_menu(
@@ -194,6 +215,7 @@ class MainWindow(QMainWindow):
                 parts.comparison_view,
                 parts.display,
                 parts.private,
+                parts.contact_sheet,
                 self._reset,
             ),
             "&Review": menus.review_menu(
@@ -208,18 +230,25 @@ class MainWindow(QMainWindow):
             "&Tools": menus.tools_menu(
                 parts.tools, findings, self.models, self._step_back, self.status.stop_or_resume
             ),
-            "&Help": menus.help_menu(self._show_shortcuts),
+            "&Help": menus.help_menu(self._show_manual, self._show_shortcuts, parts.guided_read.start),
         }
 
     def _run(self, command: Command) -> None:
         command.run()
+        self.parts.guided_read.note_command(command.name)
         self._update_commands()
 
+    def _key_text(self, name: str) -> str:
+        return next(command.key_text for command in self._commands if command.name == name)
+
     def _step_back(self) -> None:
-        """Out of the gallery, a text field, the filled window and the tool, in turn; then clear the marks."""
+        """Out of a sheet or gallery, a text field, the filled window and the tool; then clear the marks."""
         parts, was_typing = self.parts, isinstance(self.focusWidget(), QLineEdit)
         if parts.study_opener.shows_list:
             self.home.step_back()
+            return
+        if parts.contact_sheet.shown.value:
+            parts.contact_sheet.close()
             return
         if parts.sign_off.gallery.value:
             parts.sign_off.close_gallery()
@@ -240,8 +269,16 @@ class MainWindow(QMainWindow):
         parts.notices.clear()
 
     def _reset(self) -> None:
-        self._apply(Settings(hide_patient=self.parts.private.value))
+        self._apply(Settings(hide_patient=self.parts.private.value, guided=self.parts.guided_read.done.value))
         self.parts.layouts.show_single()
+
+    def _show_manual(self) -> None:
+        from msviewer.ui.dialogs.manual import ManualWindow
+
+        manual = self.findChild(ManualWindow) or ManualWindow(self)
+        manual.show()
+        manual.raise_()
+        manual.activateWindow()
 
     def _show_shortcuts(self) -> None:
         (self.findChild(ShortcutSheet) or ShortcutSheet(self.menus, self)).show()
@@ -254,6 +291,7 @@ class MainWindow(QMainWindow):
         self.parts.layouts.remembered = settings.layout
         self.parts.display.set(settings.display)
         self.parts.sign_off.reader.set(settings.reader)
+        self.parts.guided_read.done.set(settings.guided)
 
     def _present_settings(self) -> Settings:
         return Settings(
@@ -264,13 +302,18 @@ class MainWindow(QMainWindow):
             display=self.parts.display.value,
             layout=self.parts.layouts.to_remember,
             reader=self.parts.sign_off.reader.value,
+            guided=self.parts.guided_read.done.value,
         )
+
+    @property
+    def _hides_the_scan(self) -> bool:
+        """No key may act on a scan that is out of sight."""
+        return self.parts.study_opener.shows_list or self.parts.contact_sheet.shown.value
 
     def _update_commands(self) -> None:
         """Bring each menu item and button into line with the state."""
-        at_home = self.parts.study_opener.shows_list  # no key may act on a scan that is out of sight
-        on_screen = self.parts.library.current is not None and not at_home
-        has_scan = on_screen or (bool(self.parts.entries.all) and not at_home)
+        on_screen = self.parts.library.current is not None and not self._hides_the_scan
+        has_scan = on_screen or (bool(self.parts.entries.all) and not self._hides_the_scan)
         self.toolbar.setVisible(on_screen and self.stage.filling is None)
         for command in self._commands:
             action = self.commands[command.name]
@@ -280,14 +323,14 @@ class MainWindow(QMainWindow):
                 action.setChecked(command.is_on())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if self.handover.can_take(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete them
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.files.take_drop([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
+        self.handover.take(event.mimeData())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The keys that the widget with the focus had no use for."""
@@ -295,7 +338,7 @@ class MainWindow(QMainWindow):
         yielding = (command for command in self._commands if command.yields and key in command.keys.split())
         if key == HIDE_OVERLAYS_KEY:
             self.parts.display.update(bare=True)
-        elif (command := next(yielding, None)) and not self.parts.study_opener.shows_list:
+        elif (command := next(yielding, None)) and not self._hides_the_scan:
             self._run(command)
         else:
             super().keyPressEvent(event)

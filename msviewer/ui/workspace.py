@@ -1,11 +1,10 @@
 """The window's three columns: the list of scans, the images with their bars, and the findings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from msviewer.ui.panels.findings import FindingsPanel
-from msviewer.ui.panels.notices import NoticeBar
 from msviewer.ui.panels.scan_list import ScanList
 from msviewer.ui.panels.welcome import Welcome
 from msviewer.ui.state.events import Watched
@@ -21,7 +20,8 @@ _SIDE_WIDTHS_IN_LINES = (13.5, 33.5)
 
 
 class Workspace(QSplitter):
-    """Without a scan, the middle column shows `welcome`. The worklist, `home`, takes all three.
+    """Without a scan, the middle column shows `welcome`. The worklist, `home`, takes all three, and so does
+    the contact sheet, which is made when it is first shown.
 
     Attributes:
         side_widths: of the list and the findings, in pixels, also while they are hidden.
@@ -36,7 +36,7 @@ class Workspace(QSplitter):
         study_opener: StudyOpener,
         *,
         scan_list: ScanList,
-        notices: NoticeBar,
+        strips: Sequence[QWidget],
         welcome: Welcome,
         home: Home,
         bars: Sequence[QWidget],
@@ -44,6 +44,8 @@ class Workspace(QSplitter):
         gallery: QWidget,
         close_ups: QWidget,
         shows_gallery: Watched[bool],
+        make_sheet: Callable[[], QWidget],
+        shows_sheet: Watched[bool],
         findings: FindingsPanel,
     ) -> None:
         super().__init__(handleWidth=1, childrenCollapsible=False)
@@ -55,6 +57,8 @@ class Workspace(QSplitter):
         self._scan_list, self._welcome, self._findings = scan_list, welcome, findings
         self._study_opener, self._home = study_opener, home
 
+        self.sheet: QWidget | None = None
+        self._make_sheet, self._shows_sheet = make_sheet, shows_sheet
         self._gallery, self._shows_gallery = gallery, shows_gallery
         self._bars = holding(column(*bars, spacing=0))
         images = column(self._bars, spacing=0)
@@ -67,7 +71,7 @@ class Workspace(QSplitter):
         self._pages.addWidget(welcome)
         self._pages.addWidget(home)
         self._pages.addWidget(self._images)
-        middle = column(notices, spacing=0)
+        middle = column(*strips, spacing=0)
         middle.addWidget(self._pages, 1)
         for part in (scan_list, holding(middle), findings):
             self.addWidget(part)
@@ -75,7 +79,9 @@ class Workspace(QSplitter):
 
         self.splitterMoved.connect(self._note_widths)
         stage.fill_changed.connect(self._arrange)
-        refresh_on(self, self._arrange, entries.changed, library.current_changed, layout.changed)
+        refresh_on(
+            self, self._arrange, entries.changed, library.current_changed, layout.changed, shows_sheet.changed
+        )
         refresh_on(self, self._follow_home, study_opener.changed)
         refresh_on(self, self._swap_gallery, shows_gallery.changed)
 
@@ -116,15 +122,31 @@ class Workspace(QSplitter):
             self._gallery.setVisible(wanted)
             (self._gallery if wanted else self.stage.view).setFocus()
 
+    def _turn_to_sheet(self) -> None:
+        if self.sheet is None:
+            self.sheet = self._make_sheet()
+            self._pages.addWidget(self.sheet)
+        if self._pages.currentWidget() is not self.sheet:
+            self._pages.setCurrentWidget(self.sheet)
+            self.sheet.setFocus()
+
     def _arrange(self) -> None:
         at_home = self._study_opener.shows_list
-        has_scan = self._library.current is not None and not at_home
+        on_sheet = self._shows_sheet.value and not at_home
+        has_scan = self._library.current is not None and not (at_home or on_sheet)
         had_scan = self._pages.currentWidget() is self._images
-        has_room = self.stage.filling is None and not at_home
-        self._pages.setCurrentWidget(self._images if has_scan else self._home if at_home else self._welcome)
+        has_room = self.stage.filling is None and not (at_home or on_sheet)
+        if on_sheet:
+            self._turn_to_sheet()
+        else:
+            self._pages.setCurrentWidget(
+                self._images if has_scan else self._home if at_home else self._welcome
+            )
         # A page that is out of sight must not take room from the columns beside the image.
         policy = QSizePolicy.Policy
         self._home.setSizePolicy(policy.Preferred if at_home else policy.Ignored, policy.Preferred)
+        if self.sheet:
+            self.sheet.setSizePolicy(policy.Preferred if on_sheet else policy.Ignored, policy.Preferred)
         self._scan_list.setVisible(
             has_room and self.shows_list and not self._shows_gallery.value and bool(self._entries.all)
         )

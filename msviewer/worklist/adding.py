@@ -8,6 +8,7 @@ from pathlib import Path
 from msviewer.pipeline.extras import disc_pictures, is_mask
 from msviewer.progress import Progress, no_progress, part_of, step_of
 from msviewer.scans import Listing, ScanError, list_series
+from msviewer.scans.captures import with_panes
 from msviewer.storage import is_draft
 from msviewer.studies import Role, Study, studies_of
 from msviewer.words import counted
@@ -120,7 +121,7 @@ def add_listing(
 
 def _scans_in(listing: Listing, progress: Progress) -> Iterator[Study]:
     """Its studies, but for those that are only a mask."""
-    for study in studies_of(listing.series):
+    for study in studies_of(with_panes(listing.series, lambda _: progress(0.0))):
         progress(0.0)
         if study.choice.role is not Role.MASK and not is_mask(study.choice.series):
             yield study

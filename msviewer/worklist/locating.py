@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msviewer.progress import Progress, no_progress
 from msviewer.scans import ScanError, list_series
+from msviewer.scans.captures import with_panes
 from msviewer.studies import Study, studies_of
 from msviewer.worklist import priors
 from msviewer.worklist.adding import add_listing, add_paths
@@ -29,7 +30,10 @@ def open_study(worklist: Worklist, number: int, progress: Progress = no_progress
     if problem or record is None:
         raise ScanError(problem or _FORGOTTEN)
     # A zip may hold other studies too, and a visit alone may take its date from another tag.
-    studies = list(filter(record.may_be, studies_of(list_series(record.files, progress).series)))
+    listed = list_series(record.files, progress).series
+    studies = list(filter(record.may_be, studies_of(with_panes(listed))))
+    # A screen capture may have been indexed as one picture.
+    studies = studies or list(filter(record.may_be, studies_of(listed)))
     if len(studies) > 1:
         studies = list(filter(record.is_of, studies))
     if not studies:

@@ -120,6 +120,9 @@ class Driver:
         """On the window's own surface, at the image, so that Qt chooses the widget that takes it."""
         mime = QMimeData()
         mime.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        self.drop_data(mime, settle)
+
+    def drop_data(self, mime, settle=True):
         place, actions = (
             QPointF(self.window.rect().center()),
             Qt.DropAction.CopyAction | Qt.DropAction.MoveAction,

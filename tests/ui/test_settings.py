@@ -39,4 +39,4 @@ def test_settings_recent_paths_and_model_paths_of_version_1_open_whole(
 def test_settings_of_version_1_lose_nothing_when_written_again(tmp_path):
     Settings.read(VERSION_1 / "settings.json").write(tmp_path / "settings.json")
     written, frozen = (json.loads((each / "settings.json").read_text()) for each in (tmp_path, VERSION_1))
-    assert written == frozen | {"reader": ""}
+    assert written == frozen | {"reader": "", "guided": False}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from msviewer.remarks import sentences
+from msviewer.remarks import ABOUT_A_CAPTURE, sentences
 from msviewer.ui.state.events import Watched
 from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.opening.library import Library
@@ -62,7 +62,8 @@ class NoticeBar(QWidget):
         notices = (notice for notice in self._notices.items if notice.text not in of_file)
         problems = [notice.anonymous if private else notice.text for notice in notices]
         alerts = self._reviewer.alerts
-        warnings = sentences((each for each in of_file if each not in alerts), private)
+        untold = (each for each in of_file if each not in alerts and each.kind not in ABOUT_A_CAPTURE)
+        warnings = sentences(untold, private)
         if editor and editor.problem:
             warnings.insert(0, editor.problem)
         self.alerts.setText("\n".join(alerts))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from msviewer.ui import theme
 from msviewer.ui.widgets import column, label, row
+from msviewer.words import CTRL
 
 Action = Callable[[], object]
 
@@ -30,6 +31,7 @@ class Welcome(QWidget):
             picture,
             label("Drop a brain MRI here", scale=2.0),
             label("DICOM files, a folder or a zip; NIfTI, MGZ or NRRD; or slices as pictures", "quiet", 1.1),
+            label(f"A screenshot or a copied image can be pasted with {CTRL}+V.", "quiet", 1.1),
             label("Drop the prior study with it to see what has changed.", "quiet", 1.1),
             label("Lesions are found on FLAIR and T2. Nothing leaves this computer unasked.", "quiet", 1.1),
         )

@@ -9,6 +9,7 @@ from msviewer.methods.registry import DEFAULT_MODEL
 from msviewer.pipeline.cache import Cache
 from msviewer.ui.state.activity import Activity
 from msviewer.ui.state.analysing.analyst import Analyst
+from msviewer.ui.state.analysing.contact_sheet import ContactSheet
 from msviewer.ui.state.analysing.loading import load_without_stalls
 from msviewer.ui.state.analysing.model_paths import ModelPaths
 from msviewer.ui.state.analysing.opinions import Opinions
@@ -24,6 +25,7 @@ from msviewer.ui.state.events import Event, Watched
 from msviewer.ui.state.faults import FaultLog
 from msviewer.ui.state.modes import Layout
 from msviewer.ui.state.notices import Notices
+from msviewer.ui.state.opening.capture_map import CaptureMap
 from msviewer.ui.state.opening.editors import Editors
 from msviewer.ui.state.opening.entries import Entries
 from msviewer.ui.state.opening.library import Library
@@ -33,6 +35,7 @@ from msviewer.ui.state.opening.thumbnails import Thumbnails
 from msviewer.ui.state.reviewing.close_ups import CloseUps
 from msviewer.ui.state.reviewing.corrector import Corrector
 from msviewer.ui.state.reviewing.finding_list import FindingList
+from msviewer.ui.state.reviewing.guided_read import GuidedRead
 from msviewer.ui.state.reviewing.inspection import Inspection
 from msviewer.ui.state.reviewing.mask_import import MaskImport
 from msviewer.ui.state.reviewing.reporter import Reporter
@@ -144,6 +147,8 @@ class Parts:
         self.comparison_view = ComparisonView(layout)
         self.timeline = TimelineMaker(workers.comparing, entries, library, editors, analyst, results)
         self.opener = Opener(workers.listing, entries, library, self.recent, notices, follow_up.notice_drop)
+        self.capture_map = CaptureMap(workers.loading, entries, library, editors, self.opener, notices)
+        self.contact_sheet = ContactSheet(entries, library, self.opener, self.painted, notices)
 
         # Reviewing
         self.reviewer = reviewer = Reviewer(library, editors, analyst, t1, follow_up, notices)
@@ -157,6 +162,7 @@ class Parts:
         self.reporter = Reporter(entries, library, analyst, t1, follow_up, self.prior_offer, reviewer)
         self.seen = Seen(reviewer, finding_list)
         self.sign_off = SignOff(reviewer, finding_list, self.seen, self.reporter, layout, notices)
+        self.guided_read = GuidedRead(library, self.opener)
         self.tools.current.changed.connect(self.sign_off.close_gallery)
 
         # The screen

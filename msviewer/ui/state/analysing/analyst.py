@@ -89,6 +89,7 @@ class Analyst:
         self._in_list = JobSlot(worker, RANK_BACKGROUND)
         library.current_changed.connect(self.resume)
         editors.opened.connect(self.resume)
+        entries.changed.connect(self._advance)
 
     @property
     def running(self) -> bool:

@@ -13,6 +13,7 @@ from msviewer.methods.reading import (
     shown_vote,
     unseen_remarks,
 )
+from msviewer.methods.tiles import Tile
 from msviewer.pipeline.analysis import Analysis
 from msviewer.scans import Scan
 from msviewer.ui.state.opening.entries import Summary
@@ -55,10 +56,12 @@ def disputed_slices(findings: Findings | None, judgements: Mapping[int, Judgemen
 
 def summarise(judgements: Iterable[Judgement], analysis: Analysis) -> Summary:
     """A whole scan in a few words."""
+    judgements = list(judgements)
     verdicts = [judgement.verdict for judgement in judgements]
     lesions = analysis.findings.lesions if analysis.findings else ()
     if len(verdicts) == 1:
-        return Summary(verdict_words(verdicts[0]), verdicts[0] == LESION)
+        tile = Tile.of(analysis.stack, analysis.findings, judgements[0])
+        return Summary(verdict_words(verdicts[0]), verdicts[0] == LESION, tile)
     if any(lesion.mass_like for lesion in lesions):
         return Summary(MASS_SEEN, flagged=True)
     if lesions:

@@ -2,9 +2,10 @@
 
 import itertools
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePath
 
+from msviewer.methods.tiles import Tile
 from msviewer.scans import Series
 from msviewer.scans.sequence import Sequence
 from msviewer.studies import Choice, Patient, Study, choose_flair, patients_of
@@ -13,15 +14,16 @@ from msviewer.ui.state.events import Event
 
 @dataclass(frozen=True)
 class Summary:
-    """A whole scan in a few words, for the list."""
+    """A whole scan in a few words, for the list. A lone slice also has a `tile` for the contact sheet."""
 
     text: str
     flagged: bool = False
+    tile: Tile | None = field(default=None, compare=False)
 
 
 @dataclass(eq=False)
 class Entry:
-    """One series in the list. It holds no pixels, so there can be thousands.
+    """One series in the list. It holds no scan, so there can be thousands.
 
     Attributes:
         number: from 1, in the order of opening; it names the scan while patient details are hidden.

@@ -1,0 +1,135 @@
+"""Pasting, screen captures and the contact sheet."""
+
+import base64
+import csv
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QMimeData, QUrl
+from PySide6.QtGui import QGuiApplication, QImage
+
+from tests.captures import capture, toy_slice
+from tests.pdf_text import pdf_text
+from tests.ui import fakes
+
+
+@pytest.fixture(autouse=True)
+def eight_bits(monkeypatch):
+    monkeypatch.setattr(fakes, "BRIGHT", 230)
+    yield
+    QGuiApplication.clipboard().clear()
+
+
+def png(pixels):
+    stream = io.BytesIO()
+    Image.fromarray(pixels).save(stream, "PNG")
+    return stream.getvalue()
+
+
+def offer(*addresses, image=None):
+    mime = QMimeData()
+    mime.setUrls([QUrl(address) for address in addresses])
+    if image is not None:
+        mime.setImageData(QImage.fromData(png(image)))
+    return mime
+
+
+def test_pasted_and_dragged_pictures_are_judged_and_kept_in_memory(ui, tmp_path):
+    QGuiApplication.clipboard().setImage(QImage.fromData(png(toy_slice(lesion=True))))
+    ui.press("Ctrl+V")
+    ui.settle()
+    np.testing.assert_array_equal(ui.parts.library.current.stack.pixels[0], toy_slice(lesion=True))
+    assert ui.list_lines[1] == "Pasted picture 1\nClipboard\nLesion seen"
+
+    deep = toy_slice(1).astype(np.uint16) * 200
+    as_bytes = QMimeData()
+    as_bytes.setData("image/png", png(deep))
+    spelt_out = "data:image/png;base64," + base64.b64encode(png(toy_slice(2))).decode()
+    for mime, pixels in (
+        (as_bytes, deep),
+        (offer(spelt_out), toy_slice(2)),
+        (offer("https://example.invalid/a.png", image=toy_slice(3)), toy_slice(3)),
+    ):
+        ui.drop_data(mime)
+        np.testing.assert_array_equal(ui.parts.library.current.stack.pixels[0], pixels)
+    assert len(ui.parts.entries.all) == 4
+    ui.window.close()
+    assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["settings.json"]
+
+
+def test_copied_files_come_before_their_icon_and_other_things_get_a_reason(ui, tmp_path):
+    (tmp_path / "a.png").write_bytes(png(toy_slice()))
+    clipboard = QGuiApplication.clipboard()
+    clipboard.setMimeData(offer((tmp_path / "a.png").as_uri(), image=toy_slice(5)))
+    ui.press("Ctrl+V")
+    ui.settle()
+    ui.drop_data(offer("https://example.invalid/a.png"))
+    assert "fetches nothing" in ui.words()
+    clipboard.setText("some words")
+    ui.press("Ctrl+V")
+    assert "no picture or file" in ui.words()
+    damaged = QMimeData()
+    damaged.setData("image/png", png(toy_slice())[:20])
+    ui.drop_data(damaged)
+    assert "Pasted picture 1 is damaged" in ui.words()
+    assert [entry.series.name for entry in ui.parts.entries.all] == ["a.png"]
+
+
+def test_a_capture_shows_its_panes_on_a_map(ui, tmp_path):
+    picture, _ = capture([toy_slice(), toy_slice(1, lesion=True)], (1, 2), size=(900, 600), thumbnails=2)
+    picture.save(tmp_path / "shot.png")
+    ui.drop(tmp_path / "shot.png")
+    assert [line.splitlines()[::2] for line in ui.list_lines[1:]] == [
+        ["shot.png, pane 1", "None seen"],
+        ["shot.png, pane 2", "Lesion seen"],
+    ]
+    bar, found = ui.window.capture_bar, ui.parts.capture_map.pane.capture
+    assert "pane 1 of 2" in ui.words(bar) and "Passed over: 2 small images" in ui.words(bar)
+    ui.click(bar.map, bar.map.frame_of(found.panes[1], found).center())
+    ui.settle()
+    assert "pane 2 of 2" in ui.words(bar) and len(ui.table()) == 1
+
+    ui.push(bar.whole)
+    assert ui.parts.library.current.stack.pixels.shape == (1, 600, 900) and not bar.isVisible()
+    ui.press("N", "K")
+    ui.drop(tmp_path / "shot.png")
+    assert "stored work on the whole picture" in ui.words(bar)
+
+
+def test_many_pictures_give_a_sheet_that_sorts_and_exports(ui, tmp_path):
+    names = ["=Doe 1.png", "Doe 2.png", "Doe 3.png", "Doe 10.png"]
+    for place, name in enumerate(names):
+        (tmp_path / name).write_bytes(png(toy_slice(place, lesion=place == 2)))
+    ui.drop(*(tmp_path / name for name in names))
+    page = ui.window.workspace.sheet
+    assert page.isVisible() and page.heading.text() == "4 slices: lesion seen 1, none seen 3"
+    assert not ui.window.commands["accept"].isEnabled()
+
+    ui.choose(page.order, "Highest vote")
+    page.save_to(tmp_path / "sheet.csv", "csv")
+    page.save_to(tmp_path / names[0], "csv")
+    ui.settle()
+    assert "never written to" in page.message.text()
+    first, second, *_ = csv.DictReader((tmp_path / "sheet.csv").read_text(encoding="utf-8").splitlines())
+    cells = [first[column] for column in ("name", "verdict", "lesions", "anfis", "hmm", "hybrid")]
+    assert cells == ["Doe 3.png", "lesion", "1", "0.91", "0.32", "0.77"]
+    assert second["name"] == "'=Doe 1.png"
+
+    ui.press("H")
+    page.save_to(tmp_path / "sheet.pdf", "pdf")
+    ui.settle()
+    text = pdf_text(tmp_path / "sheet.pdf")
+    assert "1. Scan 3" in text and "Hybrid 77%" in text and "Doe" not in text
+
+    page.tiles.setFocus()
+    ui.press("Home", "Return")
+    ui.settle()
+    assert ui.parts.library.current.entry.series.name == "Doe 3.png" and not page.isVisible()
+    layers = ui.parts.library.current.entry.summary.tile.layers()
+    assert layers.lesions.sum() == 64 and layers.grey[layers.lesions].min() == 255
+    ui.press("Ctrl+G")
+    assert page.isVisible()
+    ui.press("Esc")
+    assert ui.view.isVisible()
