@@ -30,11 +30,12 @@ _MOST_ROUGHNESS = 0.6  # the usual step between neighbours, over the usual dista
 _MOST_OUTSIDE_OVAL = 0.03
 _MOST_OF_ONE_GREY = 0.5
 _MAIN_PART_SHARE = 0.85
-_WAIST = 0.3  # of the profile's peaks on both sides, where two heads touch
+_WAIST = 0.36  # of the profile's peaks on both sides, where two heads touch
 _FRAME_SHARE = 0.8  # of a line
 _MARGIN = 0.14  # of a head's length, as around a head in a usual field of view
 # Which images are judged, and which pictures are captures.
 _LEAST_PANE_PIXELS = 64
+_LEAST_THUMBNAIL_PIXELS = 44
 _THUMBNAIL_SHARE = 0.4  # of the largest image's length
 _LEAST_AIR_SHARE = 0.15  # of a thumbnail
 _LEAST_MONTAGE_HEADS = 1.5  # its length over that of its largest head
@@ -57,13 +58,14 @@ def find_panes(picture: np.ndarray) -> Capture | None:
     if not images:
         return None
 
-    largest = max(images, key=lambda box: box.length)
+    # Sizes are set against a clear head if there is one, and not against a photograph on the desktop.
+    heads = [box for box in images if box.length >= _LARGEST_PATCH and _is_one_head(box, tissue[box.slices])]
+    largest = max(heads or images, key=lambda box: box.length)
     large = [box for box in images if _is_worth_judging(box, largest, tissue, stride)]
     if not large or not (_is_montage(large, grey) or _lies_in_a_viewer(largest, grey, flat)):
         return None
     panes = [_with_margin(box, images, grey) for box in _in_reading_order(large)]
-    # Icons are as small, but have no air around them.
-    small = [box for box in images if box not in large and _air_share(grey[box.slices]) > _LEAST_AIR_SHARE]
+    small = [box for box in images if box not in large and _is_thumbnail(box, grey, stride)]
 
     def in_picture(box: Box) -> Box:
         top, left, bottom, right = (stride * edge for edge in box)
@@ -207,8 +209,10 @@ def _is_worth_judging(image: Box, largest: Box, tissue: np.ndarray, stride: int)
     return not is_small or _is_one_head(image, tissue[image.slices])
 
 
-def _air_share(grey: np.ndarray) -> float:
-    return float(np.mean(grey <= _ABOVE_AIR))
+def _is_thumbnail(image: Box, grey: np.ndarray, stride: int) -> bool:
+    """Icons are smaller still, or have no air around them."""
+    air_share = np.mean(grey[image.slices] <= _ABOVE_AIR)
+    return image.length * stride >= _LEAST_THUMBNAIL_PIXELS and bool(air_share > _LEAST_AIR_SHARE)
 
 
 def _in_reading_order(boxes: list[Box]) -> list[Box]:
