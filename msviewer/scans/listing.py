@@ -89,6 +89,15 @@ def list_series(
     return Listing(tuple(series), problems, inventory.skipped, tuple(inventory.unreadable))
 
 
+def list_files(files: Iterable[StoredFile], given: str, progress: Progress) -> list[Series]:
+    """The series in some of the files that were found at the path `given`."""
+    inventory = _Inventory()
+    for file in files:
+        inventory.add(file, given, is_zip=_is_named_zip(file))
+    inventory.read_headers(progress)
+    return inventory.series(progress)
+
+
 @dataclass
 class _Inventory:
     """What has been learnt so far about the files below the given paths."""
@@ -109,25 +118,25 @@ class _Inventory:
             status = os.stat(path)  # noqa: PTH116 (Path would take "" for the working folder)
             if stat.S_ISDIR(status.st_mode):
                 for file in files_in_folder(path, self.problems, progress):
-                    self._add(file, path, is_zip=_is_named_zip(file))
+                    self.add(file, path, is_zip=_is_named_zip(file))
                 return
             if not stat.S_ISREG(status.st_mode):
                 raise ScanError(f"{label} is not an ordinary file or folder.")
             if not status.st_size:
                 raise ScanError(f"{label} is empty.")
             file = StoredFile.at(path, label, status)
-            if _is_dicomdir(file):
+            if is_dicomdir(file.name):
                 from msviewer.scans.dicom.dicomdir import files_in_dicomdir
 
                 for each in files_in_dicomdir(file, self.problems, progress):
-                    self._add(each, path)
+                    self.add(each, path)
             elif ending := _PAIR_ENDING.search(path):
-                self._add(file, path)
+                self.add(file, path)
                 self._add_other_half(file, path[: ending.start()])
             else:
-                self._add(file, path, is_zip=kind_of(file) is Kind.ZIP)
+                self.add(file, path, is_zip=kind_of(file) is Kind.ZIP)
 
-    def _add(self, file: StoredFile, given: str, is_zip: bool = False) -> None:
+    def add(self, file: StoredFile, given: str, is_zip: bool = False) -> None:
         with noting(self.problems):
             for each in self._contents(file) if is_zip else [file]:
                 self.files.setdefault((each.path, each.members), (each, given))
@@ -162,9 +171,7 @@ class _Inventory:
         for ending in (half, half.upper(), f"{half}.gz"):
             other = Path(f"{stem}.{ending}")
             if other.is_file():
-                self._add(
-                    replace(StoredFile.at(str(other), other.name, other.stat()), source=file.source), ""
-                )
+                self.add(replace(StoredFile.at(str(other), other.name, other.stat()), source=file.source), "")
                 return
 
     def read_headers(self, progress: Progress) -> None:
@@ -184,7 +191,7 @@ class _Inventory:
         if half and half[2] == "img" and (*half[:2], "hdr") in self.halves:
             return  # it is listed with its header
         match kind_of(file):
-            case Kind.DICOM if not _is_dicomdir(file):
+            case Kind.DICOM if not is_dicomdir(file.name):
                 from msviewer.scans.dicom.header import read_frames
 
                 frames = read_frames(file, given)
@@ -220,7 +227,7 @@ class _Inventory:
             case Kind.OTHER if half and half[2] == "hdr" and (*half[:2], "img") in self.halves:
                 raise ScanError(f"{file.label} is damaged: it has no valid NIfTI header.")
             case _:
-                self.skipped += not _is_dicomdir(file)
+                self.skipped += not is_dicomdir(file.name)
 
     def series(self, progress: Progress) -> list[Series]:
         if not self.frames:
@@ -234,8 +241,9 @@ def _is_named_zip(file: StoredFile) -> bool:
     return file.name.lower().endswith(".zip") and not file.name.startswith("._")
 
 
-def _is_dicomdir(file: StoredFile) -> bool:
-    return file.name.upper().rstrip(".;1") == "DICOMDIR"
+def is_dicomdir(name: str) -> bool:
+    """Whether a file of this name is a disc's index."""
+    return name.upper().rstrip(".;1") == "DICOMDIR"
 
 
 def _half_key(file: StoredFile) -> tuple[str, str, str] | None:

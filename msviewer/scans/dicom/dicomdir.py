@@ -24,16 +24,16 @@ def files_in_dicomdir(file: StoredFile, problems: list[str], progress: Progress)
             # Only names found in each folder are followed, so no record can lead outside.
             for part in label.split("/"):
                 if path not in contents:
-                    contents[path] = {_as_on_disc(name): name for name in os.listdir(path)}  # noqa: PTH208
-                if _as_on_disc(part) not in contents[path]:
+                    contents[path] = {as_on_disc(name): name for name in os.listdir(path)}  # noqa: PTH208
+                if as_on_disc(part) not in contents[path]:
                     raise ScanError(f"{label} is listed in {file.label}, but is missing.")
-                path /= contents[path][_as_on_disc(part)]
+                path /= contents[path][as_on_disc(part)]
             if not path.is_file():
                 raise ScanError(f"{label} is listed in {file.label}, but is not a file.")
             found.append(StoredFile.at(str(path), label, path.stat()))
     return found
 
 
-def _as_on_disc(name: str) -> str:
+def as_on_disc(name: str) -> str:
     """Systems show a CD's names in either case, and some with the version that ISO 9660 adds."""
     return name.upper().removesuffix(";1").removesuffix(".")

@@ -30,6 +30,7 @@ class StoredImage:
     Attributes:
         options: what pydicom's decoders need to know of one frame.
         high_bit: the place of the highest stored bit, from 0.
+        is_packed: the whole file is deflated, and `element` gives a place in what it unpacks to.
         padding: the lowest and highest stored value that is no part of the image; None if there is none.
         damage: a sentence, if the pixels are known to be unreadable; else empty.
     """
@@ -45,6 +46,7 @@ class StoredImage:
     options: dict[str, Any]
     damage: str
     high_bit: int
+    is_packed: bool
     padding: tuple[float, float] | None
 
     @property
@@ -108,6 +110,7 @@ def stored_image(
         options=options,
         damage=damage if is_complete else str(cut_short(file.label)),
         high_bit=whole("HighBit", options["bits_stored"] - 1),
+        is_packed=body.was_packed,
         padding=_padding(fields, options),
     )
 

@@ -24,8 +24,7 @@ class Fields:
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Fields":
-        encodings = tuple(convert_encodings(dataset.original_character_set or None))
-        return cls(_by_tag(dataset), encodings)
+        return cls(_by_tag(dataset), _encodings(tuple(_as_sequence(dataset.original_character_set))))
 
     def __contains__(self, keyword: str) -> bool:
         return _entry(keyword)[0] in self._elements
@@ -34,23 +33,25 @@ class Fields:
         return self._values(*_entry(keyword))
 
     def text(self, keyword: str) -> str:
-        return "\\".join(map(str, self.values(keyword))).strip(" \0")
+        values = self._values(*_entry(keyword))
+        return "\\".join(map(str, values)).strip(" \0") if values else ""
 
     def numbers(self, keyword: str, count: int) -> tuple[float, ...] | None:
         numbers = as_numbers(self.values(keyword))
         return numbers if len(numbers) == count else None
 
     def number(self, keyword: str) -> float | None:
-        return next(iter(as_numbers(self.values(keyword))), None)
+        values = self._values(*_entry(keyword))
+        numbers = as_numbers(values) if values else ()
+        return numbers[0] if numbers else None
 
     def private(self, group: int, creator: str, element: int, vr: str) -> Sequence[Any]:
         """The values of element (group, xx`element`), in whichever block xx `creator` has reserved."""
-        for block in range(0x10, 0x20):
-            tag = group << 16 | block << 8 | element
-            if tag in self._elements:
-                owner = self._values(group << 16 | block, "LO")
-                if owner and str(owner[0]).upper() == creator.upper():
-                    return self._values(tag, vr)
+        first = group << 16 | 0x1000 | element
+        for tag in filter(self._elements.__contains__, range(first, first + 0x1000, 0x100)):
+            owner = self._values(group << 16 | tag >> 8 & 0xFF, "LO")
+            if owner and str(owner[0]).upper() == creator.upper():
+                return self._values(tag, vr)
         return ()
 
     def inner(self, item: Dataset) -> "Fields":
@@ -90,7 +91,12 @@ def as_numbers(values: Sequence[Any]) -> tuple[float, ...]:
 
 
 def _by_tag(dataset: Dataset) -> dict[int, Any]:
-    return {int(tag): element for tag, element in dataset.items()}
+    return dict(zip(map(int, dataset.keys()), dataset.values(), strict=True))
+
+
+@lru_cache(maxsize=16)
+def _encodings(character_sets: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(convert_encodings(list(character_sets) or None))
 
 
 @cache

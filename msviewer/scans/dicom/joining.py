@@ -183,10 +183,15 @@ def _manner(volume: Volume) -> Hashable:
         round(details.repetition_ms or 0, -1),
         round(details.inversion_ms or 0, -1),
     )
-    description = "" if all(timings[:2]) else re.sub(r"odd|even|[\W_]", "", _title(volume.first)[1])
+    description = "" if all(timings[:2]) else plain_description(volume.first)
     photometric = volume.first.image.options["photometric_interpretation"]
     weighting = details.diffusion_b, details.component or "magnitude", bool(details.contrast_agent)
     return details.modality, timings, description, weighting, photometric
+
+
+def plain_description(frame: Frame) -> str:
+    """Its series' description, without what would tell the parts of one acquisition apart."""
+    return re.sub(r"odd|even|[\W_]", "", _title(frame)[1])
 
 
 def _title(frame: Frame) -> tuple[float, str]:

@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from pydicom import uid
@@ -12,7 +14,7 @@ from pydicom.pixels import apply_color_lut, apply_modality_lut, get_decoder
 
 from msviewer.scans.dicom import decoder
 from msviewer.scans.dicom.encoding import StoredImage, frame_bytes
-from msviewer.scans.dicom.source import Body, SourceImage, opened
+from msviewer.scans.dicom.source import SourceImage, opened
 from msviewer.scans.failures import ScanError, cut_short, reading
 from msviewer.scans.values import luminance
 
@@ -40,8 +42,8 @@ def grey_frames(image: StoredImage, wanted: list[int]) -> Iterator[GreyFrame]:
         raise ScanError(image.damage)
     has_palette = image.options["photometric_interpretation"] == "PALETTE COLOR"
     dataset = SourceImage(image.file, "", "").header() if has_palette or image.has_lookup_table else None
-    with opened(image.file) as body:
-        for cells in (_decompressed if image.is_encapsulated else _uncompressed)(image, body, wanted):
+    with _stream_of(image) as stream:
+        for cells in (_decompressed if image.is_encapsulated else _uncompressed)(image, stream, wanted):
             if cells.shape[:2] != (image.options["rows"], image.options["columns"]):
                 raise ScanError(f"{image.file.label} is damaged: {DAMAGED_PIXELS}.")
             stored = _stored_bits(cells, image)
@@ -54,6 +56,17 @@ def grey_frames(image: StoredImage, wanted: list[int]) -> Iterator[GreyFrame]:
             )
             had_overlay = is_plain_j2k and not np.array_equal(cells, stored)
             yield GreyFrame(grey, coloured, padding, cells if had_overlay else None)
+
+
+@contextmanager
+def _stream_of(image: StoredImage) -> Iterator[BinaryIO]:
+    """What the place of its pixels refers to."""
+    if image.is_packed:
+        with opened(image.file) as body:
+            yield body.stream
+    else:
+        with image.file.open() as stream:
+            yield stream
 
 
 def _stored_bits(cells: np.ndarray, image: StoredImage) -> np.ndarray:
@@ -79,11 +92,11 @@ def _padding(cells: np.ndarray, stored: np.ndarray, lowest: float, highest: floa
 def fingerprint(image: StoredImage) -> bytes:
     """Equal for two files whose stored pixels are the same."""
     try:
-        with reading(image.file.label), opened(image.file) as body:
-            body.stream.seek(image.element.offset)
+        with reading(image.file.label), _stream_of(image) as stream:
+            stream.seek(image.element.offset)
             digest = hashlib.sha256()
             left = image.element.length
-            while left and (chunk := body.stream.read(min(left, 1 << 20))):
+            while left and (chunk := stream.read(min(left, 1 << 20))):
                 digest.update(chunk)
                 left -= len(chunk)
             return digest.digest()
@@ -112,23 +125,46 @@ def is_blank(image: StoredImage) -> bool:
         return False
 
 
-def _uncompressed(image: StoredImage, body: Body, wanted: list[int]) -> Iterator[np.ndarray]:
+def _uncompressed(image: StoredImage, stream: BinaryIO, wanted: list[int]) -> Iterator[np.ndarray]:
     length = frame_bytes(image.options)
+    plain = _plain_layout(image.syntax, tuple(image.options.items()))
     for index in wanted:
-        body.stream.seek(image.element.offset + index * length)
-        data = body.stream.read(length)
+        stream.seek(image.element.offset + index * length)
+        data = stream.read(length)
         if len(data) < length:
             raise cut_short(image.file.label)
-        yield get_decoder(image.syntax).as_array(data + bytes(length % 2), **image.options)[0]
+        if plain:
+            yield np.frombuffer(data, plain.dtype).reshape(plain.shape)
+        else:
+            yield _decoded(image.syntax, image.options, data)
 
 
-def _decompressed(image: StoredImage, body: Body, wanted: list[int]) -> Iterator[np.ndarray]:
+class _Layout(NamedTuple):
+    dtype: np.dtype
+    shape: tuple[int, ...]
+
+
+@lru_cache(maxsize=16)
+def _plain_layout(syntax: str, options: tuple[tuple[str, Any], ...]) -> _Layout | None:
+    """How grey pixels lie in their bytes. pydicom is asked once, as its checks take longer than a frame."""
+    named = dict(options)
+    if named["samples_per_pixel"] > 1 or syntax == uid.ExplicitVRBigEndian:  # these are also rearranged
+        return None
+    blank = _decoded(syntax, named, bytes(frame_bytes(named)))
+    return _Layout(blank.dtype, blank.shape)
+
+
+def _decoded(syntax: str, options: dict[str, Any], data: bytes) -> np.ndarray:
+    return get_decoder(syntax).as_array(data + bytes(len(data) % 2), **options)[0]
+
+
+def _decompressed(image: StoredImage, stream: BinaryIO, wanted: list[int]) -> Iterator[np.ndarray]:
     syntax = image.syntax
     if syntax == uid.JPEGExtended12Bit and image.options["bits_stored"] > 8:
         # pydicom keeps 12-bit JPEG from GDCM, which does decode it: it takes the process from the stream.
         syntax = uid.JPEGLosslessSV1
-    body.stream.seek(image.element.offset)
-    frames = generate_frames(body.stream, number_of_frames=image.frame_count)
+    stream.seek(image.element.offset)
+    frames = generate_frames(stream, number_of_frames=image.frame_count)
     passed = 0
     for index in wanted:
         frame = next(islice(frames, index - passed, None))

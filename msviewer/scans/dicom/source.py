@@ -4,7 +4,7 @@ import io
 import logging
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import accumulate
 from types import SimpleNamespace
@@ -26,6 +26,7 @@ UNDEFINED_LENGTH = 0xFFFFFFFF
 DAMAGED_HEADER = "its DICOM header is cut short or cannot be read"
 _PIXEL_KEYWORDS = {0x7FE00008: "FloatPixelData", 0x7FE00009: "DoubleFloatPixelData", 0x7FE00010: "PixelData"}
 _BLANK_ELEMENT = bytes(8)
+_USUAL_HEADER_BYTES = 32768
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +62,7 @@ class Body(NamedTuple):
     size: int
     meta: Dataset
     syntax: str  # as stated; may be empty
+    was_packed: bool  # so that places in `stream` are not those in the file
 
 
 class PixelElement(NamedTuple):
@@ -75,23 +77,39 @@ class PixelElement(NamedTuple):
 @contextmanager
 def opened(file: StoredFile) -> Iterator[Body]:
     """The steps of `pydicom.dcmread`, taken singly because that inflates and allocates without bound."""
-    with file.open() as stream:
-        size = file.size
+    with file.open() as stored:
+        stream, size = stored, file.size
         head = stream.read(132)
-        stream.seek(0)
         if head.startswith(GZIP_MAGIC) and not head.endswith(b"DICM"):
+            stream.seek(0)
             stream, size = _inflated(stream, 16 + zlib.MAX_WBITS, file.label)
-        if stream.read(132)[128:] != b"DICM":
+            head = stream.read(132)
+        if head[128:] != b"DICM":
             stream.seek(0)
         meta = read_dataset(_guarded(stream), False, True, stop_when=lambda tag, *_: tag >> 16 != 2)
         syntax = Fields.of(meta).text("TransferSyntaxUID")
         if syntax == uid.DeflatedExplicitVRLittleEndian:
             stream, size = _inflated(stream, -zlib.MAX_WBITS, file.label)
-        yield Body(stream, size, meta, syntax)
+        yield Body(stream, size, meta, syntax, was_packed=stream is not stored)
 
 
 def read_header(body: Body) -> tuple[Dataset, PixelElement | None]:
     """The elements before the pixels, or before where the file breaks off; and where they are."""
+    start = body.stream.tell()
+    if not body.was_packed:
+        # Most headers are short, and are parsed sooner from memory, where they also need no guard.
+        body.stream.seek(0)
+        head = io.BytesIO(body.stream.read(_USUAL_HEADER_BYTES))
+        head.seek(start)
+        with suppress(Exception):  # such as a sequence that goes on past `head`
+            dataset, element = _read_until_pixels(body, head)
+            if element:
+                return dataset, element
+        body.stream.seek(start)
+    return _read_until_pixels(body, _guarded(body.stream))
+
+
+def _read_until_pixels(body: Body, stream: BinaryIO) -> tuple[Dataset, PixelElement | None]:
     found: list[tuple[str, str | None, int]] = []
     longest = min(body.size, limits.MAX_ELEMENT_BYTES)
 
@@ -101,17 +119,17 @@ def read_header(body: Body) -> tuple[Dataset, PixelElement | None]:
             return True
         return longest < length != UNDEFINED_LENGTH or not (tag or length)
 
-    start = body.stream.tell()
-    first_group = body.stream.read(2)
-    body.stream.seek(start)
+    start = stream.tell()
+    first_group = stream.read(2)
+    stream.seek(start)
     is_big_endian = body.syntax == uid.ExplicitVRBigEndian if body.syntax else first_group == b"\0\x08"
     # Whether the VRs are implicit, pydicom sees for itself.
     is_implicit = body.syntax == uid.ImplicitVRLittleEndian
-    dataset = read_dataset(_guarded(body.stream), is_implicit, not is_big_endian, stop_when=stop)
+    dataset = read_dataset(stream, is_implicit, not is_big_endian, stop_when=stop)
     if not found:
         return dataset, None
     keyword, vr, length = found[-1]
-    return dataset, PixelElement(keyword, vr or "OW", body.stream.tell() + (12 if vr else 8), length)
+    return dataset, PixelElement(keyword, vr or "OW", stream.tell() + (12 if vr else 8), length)
 
 
 def _guarded(stream: BinaryIO) -> BinaryIO:

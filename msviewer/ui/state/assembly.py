@@ -146,7 +146,15 @@ class Parts:
         self.prior_offer = PriorOffer(workers.priors, entries, library, follow_up, self.painted)
         self.comparison_view = ComparisonView(layout)
         self.timeline = TimelineMaker(workers.comparing, entries, library, editors, analyst, results)
-        self.opener = Opener(workers.listing, entries, library, self.recent, notices, follow_up.notice_drop)
+        self.opener = Opener(
+            workers.listing,
+            entries,
+            library,
+            self.recent,
+            notices,
+            follow_up.notice_drop,
+            lambda: follow_up.awaits_prior,
+        )
         self.capture_map = CaptureMap(workers.loading, entries, library, editors, self.opener, notices)
         self.contact_sheet = ContactSheet(entries, library, self.opener, self.painted, notices)
 

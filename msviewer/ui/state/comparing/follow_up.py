@@ -117,9 +117,14 @@ class FollowUp:
     def task(self) -> Task | None:
         return Task(_TASKS[self.state], self._work.job.share) if self._work.job else None
 
+    @property
+    def awaits_prior(self) -> bool:
+        """Whether the reader has been asked to drop one."""
+        return self.state is FollowUpState.ASKING and not self.prior
+
     def notice_drop(self, dropped: list[Entry]) -> Entry | None:
         """Set up two visits that were dropped, together or in turn. Returns the scan to show, if any."""
-        asked_about = self.current if self.state is FollowUpState.ASKING and not self.prior else None
+        asked_about = self.current if self.awaits_prior else None
         if (pairing := pair_for_drop(self._entries, dropped, asked_about)) is None:
             return None
         self._propose(pairing, keep=asked_about)

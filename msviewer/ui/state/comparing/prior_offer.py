@@ -90,7 +90,7 @@ class PriorOffer:
         if not (scan and self._painted.value) or scan.entry in self._offers or self._is_paired(scan.entry):
             return
         study = self._entries.study_of(scan.entry)
-        if (study.is_volume or study.is_dicom) and not is_sample(scan.entry):
+        if (study.is_volume or study.is_dicom) and not (is_sample(scan.entry) or scan.entry.is_glimpse):
             work = partial(_best_offer, study, self._entries.studies, tuple(self.sources))
             self._searching.submit(work, partial(self._take, scan.entry))
 

@@ -89,7 +89,7 @@ class Editors:
     def _follow_scan(self) -> None:
         self._opening.cancel()
         scan = self._library.current
-        if scan and scan.editor is None and self._painted.value:
+        if scan and scan.editor is None and self._painted.value and not scan.entry.is_glimpse:
             self._opening.submit(lambda _: self._open(scan.stack), partial(self._take, scan))
 
     def _open(self, stack: SliceStack) -> "Editor":

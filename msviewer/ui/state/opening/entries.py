@@ -32,6 +32,8 @@ class Entry:
         summary: what the models made of it.
         corrected: the same after the reader's edits, if there are any.
         revision: rises with each edit.
+        is_glimpse: its disc is still being listed, so it is only shown: neither analysed nor edited.
+        glimpse: the entry that stood for it until then.
     """
 
     series: Series
@@ -41,6 +43,8 @@ class Entry:
     summary: Summary | None = None
     corrected: Summary | None = None
     revision: int = 0
+    is_glimpse: bool = False
+    glimpse: "Entry | None" = None
 
     @property
     def is_lone_slice(self) -> bool:

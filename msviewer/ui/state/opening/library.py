@@ -105,6 +105,11 @@ class Library:
                 partial(_load, entry), self._make_current, partial(self._fail, entry, otherwise)
             )
 
+    def show_loaded(self, scan: OpenScan) -> None:
+        """Put a scan on screen whose pixels have been read already."""
+        self.cancel()
+        self._make_current(scan)
+
     def cancel(self) -> None:
         self._loading.cancel()
         self.wanted, self.guessed = None, False

@@ -16,7 +16,8 @@ from msviewer.ui.state.activity import Task
 from msviewer.ui.state.events import Event
 from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.opening.entries import Entries, Entry
-from msviewer.ui.state.opening.library import Library
+from msviewer.ui.state.opening.glimpse import glimpse_of
+from msviewer.ui.state.opening.library import Library, OpenScan
 from msviewer.ui.state.opening.recent import RecentList
 from msviewer.ui.state.worker import Job, Worker
 from msviewer.words import counted
@@ -50,6 +51,7 @@ class Opener:
         recent: RecentList,
         notices: Notices,
         pair_up: Callable[[list[Entry]], Entry | None],
+        awaits_prior: Callable[[], bool],
     ) -> None:
         """`pair_up` is told of new entries, and returns the later visit if they complete a pair."""
         self.outcome = ""
@@ -59,7 +61,9 @@ class Opener:
         self._pasted = itertools.count(1)
         self._worker, self._entries, self._library = worker, entries, library
         self._recent, self._notices, self._pair_up = recent, notices, pair_up
+        self._awaits_prior = awaits_prior
         self._jobs: list[Job] = []
+        self._glimpse: Entry | None = None
 
     @property
     def task(self) -> Task | None:
@@ -68,6 +72,8 @@ class Opener:
     def open(self, paths: Sequence[str]) -> None:
         if paths:
             self._notices.clear()
+            if self._may_glimpse(paths):
+                self._submit(partial(glimpse_of, paths[0]), self._show_glimpse)
             self._submit(partial(_list_scans, list(paths)), partial(self._take, paths))
 
     def open_pasted(self, content: bytes) -> None:
@@ -81,20 +87,53 @@ class Opener:
 
     def show(self, series: Sequence[Series], within: Study | None = None) -> None:
         """Open series that are listed already. With `within`, no other study's scan may come on screen."""
-        added = self._entries.add(series)
+        self._show_one_of(self._entries.add(series), within)
+
+    def cancel(self) -> None:
+        for job in self._jobs:
+            job.cancel()
+        self._jobs.clear()
+        self._close_glimpse()
+        self.changed.emit()
+
+    def _show_one_of(self, added: list[Entry], within: Study | None) -> None:
         allowed = [entry for entry in added if within is None or entry.series in within.series]
         first = self._pair_up(added)
         if first is None or (within and first not in allowed):
             first = self._entries.likeliest_flair(allowed)
         is_its_studys_choice = self._entries.to_read(self._entries.study_of(first)) is first
         self._library.show(first, otherwise=allowed, guessed=is_its_studys_choice and len(added) > 1)
-        self._announce(series)
+        self._announce([entry.series for entry in added])
 
-    def cancel(self) -> None:
-        for job in self._jobs:
-            job.cancel()
-        self._jobs.clear()
-        self.changed.emit()
+    def _may_glimpse(self, paths: Sequence[str]) -> bool:
+        """Not at the cost of a scan that waits for its prior, or of entries that are open from this disc."""
+        is_open = any(entry.series.source == paths[0] for entry in self._entries.all)
+        return len(paths) == 1 and not (self._jobs or is_open or self._awaits_prior())
+
+    def _show_glimpse(self, scan: OpenScan | None) -> None:
+        self._jobs.pop(0)
+        if scan:
+            (entry,) = self._entries.add([scan.entry.series])
+            entry.is_glimpse = True
+            self._glimpse = scan.entry = entry
+            self._library.show_loaded(scan)
+
+    def _close_glimpse(self) -> None:
+        glimpse, self._glimpse = self._glimpse, None
+        if glimpse and self._library.current and self._library.current.entry is glimpse:
+            self._library.close_current()
+        elif glimpse:
+            self._entries.remove([glimpse])
+
+    def _follow_glimpse(self, glimpse: Entry, series: Sequence[Series]) -> None:
+        """Open the whole disc. The study on screen stays there, and so does the view of its series."""
+        self._entries.remove([glimpse])
+        added = self._entries.add(series)
+        file = glimpse.series.files[0]
+        same = next((entry for entry in added if file in entry.series.files), None)
+        if same:
+            same.glimpse = glimpse
+        self._show_one_of(added, self._entries.study_of(same) if same else None)
 
     def _submit(self, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
         self._jobs.append(self._worker.submit(work, done, self._fail))
@@ -113,7 +152,11 @@ class Opener:
         self.changed.emit()
         if paths:
             self._recent.add(paths)
-        self.show(listing.series)
+        glimpse, self._glimpse = self._glimpse, None
+        if glimpse:
+            self._follow_glimpse(glimpse, listing.series)
+        else:
+            self.show(listing.series)
         if drop.later:
             self._announce([*listing.series, *drop.later])
             self._submit(partial(_with_panes, drop.later), self._take_later)
@@ -126,6 +169,7 @@ class Opener:
 
     def _fail(self, error: Exception) -> None:
         self._jobs.pop(0)
+        self._close_glimpse()
         self.changed.emit()
         self._notices.add_file_error(error)
 

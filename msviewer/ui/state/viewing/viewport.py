@@ -190,7 +190,7 @@ class MainViewport(Viewport):
     def _arrive(self) -> None:
         if (scan := self._library.current) is None:
             return
-        last = self._last_views.get(scan.entry)
+        last = self._last_views.get(scan.entry) or self._last_views.get(scan.entry.glimpse or scan.entry)
         if last and last.grid.shape == scan.grid.shape:
             self.show(replace(last, grid=scan.grid, presets=scan.presets))
         else:
