@@ -316,7 +316,7 @@ class Editor:
 
     def _do(self, title: str, edits: Edits) -> None:
         if self._gathering:
-            self._show(edits)
+            self.review = self.review.amended(edits)
         elif edits != self.review.edits:
             last = self._done[-1] if self._continuing and self._done else None
             joins = last is not None and last.title == title and last.after == self.review.edits

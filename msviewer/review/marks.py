@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
 from msviewer.lesions.findings import Location
-from msviewer.review.outline import Outline
+from msviewer.review.outline import Outline, OutlineIndex
 from msviewer.review.terms import Site, Trait, Trend
 from msviewer.scans.sequence import Sequence
 
@@ -194,12 +194,18 @@ class Edits:
         if change.key in self.changes:
             return self.changes[change.key]
         priors = change.prior, change.former_prior
-        latest_first = reversed(list(self.changes.values()))
+        decisions, index = self._decisions
+        latest_first = [decisions[at] for at in reversed(index.near(change.outline.box))]
         alike = [each for each in latest_first if each.prior in priors and each.grew == change.grew]
         best = max(alike, key=lambda each: len(change.outline & each.outline), default=None)
         if best and len(change.outline & best.outline) >= _THE_SAME * len(change.outline):
             return replace(change, status=best.status, note=best.note)
         return change
+
+    @cached_property
+    def _decisions(self) -> tuple[list[ChangeMark], OutlineIndex]:
+        decisions = list(self.changes.values())
+        return decisions, OutlineIndex([each.outline for each in decisions])
 
     def with_prior_renamed(self, like: ChangeMark) -> "Edits":
         """With the decisions that name a prior as `like.former_prior` naming it as `like.prior`."""
@@ -215,8 +221,9 @@ class Edits:
 
     def with_marks(self, marks: Iterable[Mark], without: Iterable[Mark] = ()) -> "Edits":
         """Less the marks `without`, and with `marks` added or in place of those with their keys."""
-        gone = {mark.key for mark in without}
-        kept = {key: mark for key, mark in self.marks.items() if key not in gone}
+        kept = dict(self.marks)
+        for mark in without:
+            kept.pop(mark.key, None)
         return replace(self, marks=kept | {mark.key: mark for mark in marks})
 
 

@@ -87,10 +87,31 @@ class Review:
 
     def item(self, number: int) -> Item:
         """The region with this number. Raises `EditError` if there is none."""
-        for item in self.items:
-            if item.number == number:
-                return item
-        raise EditError(f"There is no lesion {number} any more.")
+        if number not in self._places:
+            raise EditError(f"There is no lesion {number} any more.")
+        return self.items[self._places[number]]
+
+    def amended(self, edits: Edits) -> "Review":
+        """This review after one of many decisions in a row, without working all of its rows out again.
+
+        While no outline changes, only the decided rows are made anew. What the decisions mean for growth
+        is left out, so it is for making the next edit, and not for showing.
+        """
+        amended = replace(self, edits=edits)
+        before = self.edits.marks
+        if not before.keys() <= edits.marks.keys():
+            return amended
+        items = list(self.items)
+        for mark in [mark for key, mark in edits.marks.items() if before.get(key) is not mark]:
+            place = self._places.get(mark.number)
+            if place is None or (mark.key, mark.outline) != (
+                items[place].mark.key,
+                items[place].mark.outline,
+            ):
+                return amended
+            items[place] = self._item(mark, for_growth=False)
+        vars(amended).update(items=tuple(items), _places=self._places, _outlines=self._outlines)
+        return amended
 
     def total(self) -> Total:
         """The count and volume of all counted lesions."""
@@ -154,14 +175,22 @@ class Review:
 
     def overlapping(self, outline: Outline) -> list[Mark]:
         """The marks that share a voxel with `outline`."""
-        known = OutlineIndex([item.mark.outline for item in self.items])
-        return [self.items[at].mark for at in known.overlapping(outline)]
+        return [self.items[at].mark for at in self._outlines.overlapping(outline)]
 
     def holding(self, outlines: Iterable[Outline]) -> list[Item | None]:
         """The region that each of `outlines` belongs to."""
         items = {item.mark.key: item for item in self.items}
         marks = holders(outlines, [item.mark for item in self.items])
         return [items[mark.key] if mark else None for mark in marks]
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        """In `items`, by number."""
+        return {item.number: place for place, item in enumerate(self.items)}
+
+    @cached_property
+    def _outlines(self) -> OutlineIndex:
+        return OutlineIndex([item.mark.outline for item in self.items])
 
     def _growth_outside(self, marks: list[Mark]) -> list[Mark]:
         """A doubtful proposal for all growth where there is no region, and the reader has rubbed out none."""

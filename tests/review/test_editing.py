@@ -8,6 +8,7 @@ from msviewer.review.basis import Basis
 from msviewer.review.editor import Editor
 from msviewer.review.marks import EditError, Origin, Status
 from msviewer.review.outline import Outline, StackAxes
+from msviewer.review.state import Review
 from msviewer.review.store import Store
 from msviewer.scans import Scan
 from msviewer.scans.stack import SliceStack
@@ -219,3 +220,28 @@ def test_several_edits_together_are_one_step_or_none(editor):
         editor.reject(2)
     editor.undo()
     assert numbers(editor) == [1, 2, 3]
+
+
+def test_many_decisions_at_once_are_those_made_in_turn(stack, tmp_path, monkeypatch):
+    random = np.random.default_rng(0)
+    spots = [np.s_[i : i + 4, j : j + 4, 14:16] for i in range(10, 58, 8) for j in range(10, 50, 8)]
+    touching = [np.s_[10:14, 10:14, 16:18], np.s_[10:14, 10:14, 18:20]]
+    basis = phantom.basis(stack, spots, doubtful=touching)
+    at_once, in_turn = (Editor(stack, Store(tmp_path / name)) for name in "ab")
+    at_once.use(basis)
+    in_turn.use(basis)
+    decisions = [(Editor.reject, number) for number in random.permutation(30)[:20].tolist() if number > 1]
+    decisions += [(Editor.accept, number) for number in (*range(2, 12), 32, 31)]
+    for decide, number in decisions:
+        decide(in_turn, number)
+
+    rows_made, make_row = [], Review._item
+    monkeypatch.setattr(
+        Review, "_item", lambda *given, **named: rows_made.append(1) or make_row(*given, **named)
+    )
+    with at_once.together("decide"):
+        for decide, number in decisions:
+            decide(at_once, number)
+    assert len(rows_made) <= len(decisions) + 2 * 32
+    assert at_once.review.edits == in_turn.review.edits
+    assert len(at_once.review.items) == 30  # the two doubtful ones have joined the first

@@ -58,6 +58,7 @@ class FindingList:
         self.changed = Event()
         self._viewport, self._reviewer, self._follow_up = viewport, reviewer, follow_up
         self._layout, self._display = layout, display
+        self._changes_by_number: dict[int, ChangeItem] = {}
         self._chosen_number: int | None = None
         self._also_chosen: frozenset[int] = frozenset()
         self._numbered_by: object = None
@@ -131,6 +132,9 @@ class FindingList:
         """What is said of a row in `review`, which may have been edited since the rows were made."""
         from msviewer.review.marks import EditError
 
+        said = self._changes_by_number.get(number)
+        if said and (said.item is None or said.item.mark in review.overlapping(said.outline)):
+            return said  # deciding on one row says nothing of another, unless that joins them
         items = self.compared.items(review) if self.compared else ()
         if (item := next((each for each in items if row_number(each) == number), None)) is None:
             raise EditError("There is no such lesion in the comparison.")
@@ -247,6 +251,7 @@ class FindingList:
         if built_from == self._built_from:
             return
         self.changes = compared.items(review) if compared and review else None
+        self._changes_by_number = {row_number(each): each for each in self.changes or ()}
         if self.of_changes:
             rows = [change_row(item) for item in self.changes or ()]
         else:
