@@ -42,9 +42,8 @@ def glcm(scratch: Path) -> Iterator[Row]:
     maps = np.array(list(glcm_maps(pixels, _WINDOW, None, span).values()))
     np.testing.assert_allclose(maps[:, ::_EVERY_NTH_ROW], looped[:, ::_EVERY_NTH_ROW], rtol=1e-4, atol=1e-4)
     (ours,) = race(9, lambda: glcm_maps(pixels, _WINDOW, None, span))
-    peer, gain = f"scikit-image loop: {duration(theirs)}", theirs / ours
-    work = "Five GLCM maps of a 256 x 256 slice"
-    yield Row(work, duration(ours), peer, f"1/{gain:.0f}", "≤ 1/300", gain >= 300)
+    peer, gain = f"scikit-image {duration(theirs)}", theirs / ours
+    yield Row("five maps", duration(ours), peer, f"1/{gain:.0f}", "1/300", gain >= 300)
 
 
 def anfis(_: Path) -> Iterator[Row]:
@@ -62,7 +61,7 @@ def anfis(_: Path) -> Iterator[Row]:
         scores = ours.predict_proba(X[test])[:, 1], theirs.predict(X[test])
         results.append([*times, *(roc_auc_score(y[test], each) for each in scores)])
     times, (our_auc, their_auc) = np.median(results, axis=0)[:2], np.mean(results, axis=0)[2:].round(3)
-    row = within("ANFIS fit, 2,000 rows", times[0], "anfis-toolbox", times[1], 1)
+    row = within("2,000 rows", times[0], "anfis-toolbox", times[1], 1)
     yield _with_results(row, f"AUC {our_auc:.3f}", f"AUC {their_auc:.3f}", our_auc >= their_auc)
 
 
@@ -83,8 +82,9 @@ def hmm(_: Path) -> Iterator[Row]:
     )
     same = bool(np.isclose(*(work() for work in works), rtol=1e-9))
     times = race(5, *works)
-    row = within("HMM scoring of 10,000 sequences", times[0], "hmmlearn", times[1], 1)
-    yield _with_results(row, "", "the same sum" if same else "another sum", same)
+    row = within("10,000 sequences", times[0], "hmmlearn", times[1], 1)
+    assert same, "the two give different sums"
+    yield row
 
 
 def whales(_: Path) -> Iterator[Row]:
@@ -107,7 +107,7 @@ def whales(_: Path) -> Iterator[Row]:
         results.append([*times, cost(ours.support_.astype(float)), cost(theirs.g_best.solution)])
         assert abs(results[-1][2] - ours.convergence_[-1]) < 0.02, "the two costs are not the same"
     our_time, their_time, our_cost, their_cost = np.mean(results, axis=0)
-    row = within("Whale selection among 200 features", our_time, "mealpy", their_time, 1)
+    row = within("200 features", our_time, "mealpy", their_time, 1)
     yield _with_results(row, f"cost {our_cost:.3f}", f"cost {their_cost:.3f}", our_cost <= their_cost)
 
 
@@ -131,8 +131,7 @@ def _plain_cost(selector: WhaleSelector, X: np.ndarray, y: np.ndarray):
 def _with_results(row: Row, ours: str, theirs: str, no_worse: bool) -> Row:
     return replace(
         row,
-        ours=", ".join(filter(None, [row.ours, ours])),
+        ours=f"{row.ours}, {ours}",
         peer=f"{row.peer}, {theirs}",
-        target="< 1, no worse",
         met=bool(row.met and no_worse),
     )

@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import pyqtgraph as pg
@@ -15,6 +16,8 @@ from benchmarks.timing import BY_CPU, Row, within
 from benchmarks.window import is_analysed, open_window, wait
 from msviewer.imaging.enhance import Mode
 from msviewer.progress import Progress
+from msviewer.ui.state.modes import Layout
+from msviewer.ui.views.slice_view import SliceView
 from msviewer.ui.window import MainWindow
 
 _BETWEEN_NOTCHES_MS = 16
@@ -23,20 +26,16 @@ _clock = time.thread_time if BY_CPU else time.perf_counter  # the other threads 
 
 
 def scroll(scratch: Path) -> Iterator[Row]:
+    """At 512 x 512 with CLAHE, outlines and an overlay, beside one grey image in a view of the same size."""
     window = ready_window(scratch)
     parts, view = window.parts, window.stage.view
     analysis, count = parts.analyst.analysis, len(parts.library.current.stack)
     bare, bare_step = _bare_view(window)
 
-    def step(_: int, direction: int) -> None:
-        place, turn = QPointF(100, 100), QPoint(0, -120 * direction)
-        none = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False
-        QApplication.sendEvent(view.viewport(), QWheelEvent(place, place, QPoint(), turn, *none))
-
     def ours() -> list[float]:
         painted = []
         link = view.painted.connect(lambda: painted.append(view.scene_shown))
-        times = there_and_back(step, count)
+        times = there_and_back(partial(_turn_wheel, view), count)
         view.painted.disconnect(link)
         assert len({each.view.index for each in painted}) == count
         assert all(each.overlay and each.looks and each.image.treatment == "CLAHE" for each in painted)
@@ -58,9 +57,30 @@ def scroll(scratch: Path) -> Iterator[Row]:
         job.cancel()
         wait(lambda: parts.workers.idle)
     window.close()
-    work, peer = "A scroll step at 512 x 512 with CLAHE, outlines and overlay", statistics.median(theirs)
-    yield within(work, statistics.median(idle), "bare pyqtgraph", peer, 2)
-    yield within("The same while a scan is analysed", statistics.median(busy), "the same, idle", peer, 2)
+    peer = statistics.median(theirs)
+    yield within("one step", statistics.median(idle), "pyqtgraph", peer, 2)
+    yield within("while analysing", statistics.median(busy), "pyqtgraph", peer, 2)
+
+
+def oblique(scratch: Path) -> Iterator[Row]:
+    """A step in the coronal one of three planes through a tilted scan, beside that through an upright one."""
+    window, medians = open_window(scratch), []
+    parts, view = window.parts, window.stage.planes[1]
+    for degrees in (8, 0):
+        parts.library.close_all()
+        parts.opener.open([str(scan_file(scratch, "raw", degrees=degrees))])
+        wait(lambda: is_analysed(window), every_ms=50)
+        if parts.layouts.current is not Layout.PLANES:
+            parts.layouts.toggle(Layout.PLANES)
+        wait(lambda: parts.workers.idle and view.scene_shown, every_ms=50)
+        medians.append(statistics.median(there_and_back(partial(_turn_wheel, view), 40)))
+    yield within("one step", medians[0], "upright", medians[1], None)
+
+
+def _turn_wheel(view: SliceView, _: int, direction: int) -> None:
+    place, turn = QPointF(100, 100), QPoint(0, -120 * direction)
+    none = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False
+    QApplication.sendEvent(view.viewport(), QWheelEvent(place, place, QPoint(), turn, *none))
 
 
 def ready_window(scratch: Path) -> MainWindow:

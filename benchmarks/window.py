@@ -8,18 +8,21 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
 
-from benchmarks.scans import scan_file
-from benchmarks.timing import BY_CPU, Row, clock, duration, process, use_peers
+from benchmarks.timing import BY_CPU, Row, clock, process, within
+from msviewer.imports import remove_qt_import_hook
 from msviewer.ui import app
 from msviewer.ui.window import MainWindow
 
 _FRAME_SECONDS = 1 / 60
-_PATIENCE_SECONDS = 300
+_PATIENCE_SECONDS = 1200 if BY_CPU else 200
 
 
 def open_window(scratch: Path) -> MainWindow:
+    remove_qt_import_hook()
     app.make_application()
     window = app.make_window(scratch / "data", scratch / "settings")
     window.show()
@@ -37,6 +40,12 @@ def wait(until: Callable[[], bool], every_ms: int = 2) -> None:
     assert time.monotonic() < deadline
 
 
+def wait_until_idle(window: MainWindow) -> None:
+    """Until no work is left, and what it changed has been painted."""
+    wait(lambda: window.parts.workers.idle)
+    QApplication.processEvents()
+
+
 def is_analysed(window: MainWindow) -> bool:
     analyst = window.parts.analyst
     done = analyst.run is not None and analyst.run.complete and window.parts.workers.idle
@@ -47,9 +56,12 @@ def is_analysed(window: MainWindow) -> bool:
 
 
 def stall(scratch: Path) -> Iterator[Row]:
+    """The longest gap in a 2 ms timer, from opening a 1 mm scan in a new window until all votes are in."""
     # Made elsewhere, so that this process has imported no more than a new window has.
-    making = "import sys, pathlib, benchmarks.scans as s; s.scan_file(pathlib.Path(sys.argv[1]), 'volume')"
-    process(["-c", making, scratch])
+    making = (
+        "import sys, pathlib, benchmarks.scans as s; print(s.scan_file(pathlib.Path(sys.argv[1]), 'volume'))"
+    )
+    scan = process(["-c", making, scratch]).output.splitlines()[-1]
     window, ticks = open_window(scratch), []
     wait(window.windowHandle().isExposed)
 
@@ -58,37 +70,28 @@ def stall(scratch: Path) -> Iterator[Row]:
         return is_analysed(window)
 
     tick()
-    window.parts.opener.open([str(scan_file(scratch, "volume"))])
+    window.parts.opener.open([scan])
     wait(tick)
     longest = max(later - earlier for earlier, later in pairwise(ticks))
-    frames = longest / _FRAME_SECONDS
-    work = "Longest stall while a 1 mm volume loads, libraries are imported and the models run"
-    yield Row(work, duration(longest), "a frame at 60 Hz: 16.7 ms", f"{frames:.1f}", "≤ 6", frames <= 6)
+    yield within("longest, 1 mm scan", longest, "frame", _FRAME_SECONDS, 6)
 
 
 def reopen(scratch: Path) -> Iterator[Row]:
+    """Time and memory as one window opens, analyses and closes scan after scan, of five slices each."""
+    from benchmarks.scans import scan_file  # `stall` must not have what this imports
+
     window, seconds, resident = open_window(scratch), [], []
-    for number in range(20 if BY_CPU else 50):
+    for number in range(20 if BY_CPU else 40):
         scan, start = scan_file(scratch, "slab", number), clock()
         window.parts.opener.open([str(scan)])
         wait(lambda: is_analysed(window), every_ms=10)
         window.parts.library.close_all()
         seconds.append(clock() - start)
-        resident.append(_resident_bytes())
+        resident.append(psutil.Process().memory_info().rss / 1e9)
     # The first five load the models and fill the caches.
     early, late = statistics.median(seconds[5:10]), statistics.median(seconds[-5:])
-    work = f"Opening, analysing and closing a scan of 5 slices, the last of {len(seconds)}"
-    ratio = late / early
-    yield Row(work, duration(late), f"the tenth: {duration(early)}", f"{ratio:.2f}", "≤ 1.2", ratio <= 1.2)
-    early, late = statistics.median(resident[5:10]) / 1e9, statistics.median(resident[-5:]) / 1e9
-    ratio = late / early
+    yield within(f"{len(seconds)}th scan", late, "tenth", early, 1.2)
+    early, late = statistics.median(resident[5:10]), statistics.median(resident[-5:])
     yield Row(
-        "Memory then", f"{late:.2f} GB", f"the tenth: {early:.2f} GB", f"{ratio:.2f}", "≤ 1.1", ratio <= 1.1
+        "memory", f"{late:.2f} GB", f"tenth {early:.2f} GB", f"{late / early:.2f}", "1.1", late <= 1.1 * early
     )
-
-
-def _resident_bytes() -> int:
-    use_peers()
-    import psutil  # comes with napari
-
-    return psutil.Process().memory_info().rss

@@ -1,18 +1,23 @@
 """The worklist with 10,000 studies: how soon the window shows it, and how fast it is searched and sorted."""
 
-import os
 import random
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from benchmarks.timing import Row, duration, in_turns, process, timed
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
-if TYPE_CHECKING:  # Each import waits for its use, so that the timed process imports what `msviewer` does.
-    from msviewer.ui.window import MainWindow
+from benchmarks.starting import until_painted
+from benchmarks.timing import Row, duration, in_turns, timed
+from benchmarks.window import wait
+from msviewer.scans import ScanDetails
+from msviewer.ui import app
+from msviewer.worklist.index import Worklist
+from msviewer.worklist.records import Header, Record
+from msviewer.worklist.stamps import stamps_now
 
 STUDIES = 10_000
 _VISITS = 4
@@ -20,37 +25,18 @@ _SYLLABLES = ("an", "bel", "cor", "dé", "fen", "gar", "hol", "ib", "ka", "lü",
 _QUERY = "mor 2021"
 
 
-def worklist(scratch: Path) -> Iterator[Row]:
-    data = scratch / "worklist-data"
-    _fill(data, scratch / "worklist-files")
-    opening, empty = in_turns(
-        5,
-        lambda: process(["-m", "benchmarks.worklist", data]).seconds,
-        lambda: process(["-m", "benchmarks.worklist", scratch / "no-worklist"]).seconds,
-    )
-    work = f"Process start to a worklist of {STUDIES:,} studies on screen"
-    yield Row(
-        work,
-        duration(opening),
-        f"no worklist: {duration(empty)}",
-        f"{opening / empty:.2f}",
-        "< 1 s",
-        opening < 1,
-    )
-    searching, sorting = _handling(data)
-    yield Row(
-        "A key typed into its search, the slowest", duration(searching), "", "", "< 100 ms", searching < 0.1
-    )
-    yield Row("Sorting it by a column, the slowest", duration(sorting), "")
+def home(scratch: Path) -> Iterator[Row]:
+    user = scratch / "worklist-home"
+    _fill(user / "msviewer", scratch / "worklist-files")
+    (opening,) = in_turns(5, partial(until_painted, "worklist", home=user))
+    yield Row(f"start, {STUDIES:,} studies", duration(opening), target="1 s", met=opening < 1)
+    searching, sorting = _handling(user / "msviewer")
+    yield Row("search", duration(searching), target="100 ms", met=searching < 0.1)
+    yield Row("sort", duration(sorting))
 
 
 def _fill(data: Path, folder: Path) -> None:
     """Rows that are made without DICOM files, each pointing to an empty file, and all of them signed."""
-    from msviewer.scans import ScanDetails
-    from msviewer.worklist.index import Worklist
-    from msviewer.worklist.records import Header, Record
-    from msviewer.worklist.stamps import stamps_now
-
     folder.mkdir()
     chance = random.Random(0)
     records = []
@@ -72,13 +58,9 @@ def _fill(data: Path, folder: Path) -> None:
 
 def _handling(data: Path) -> tuple[float, float]:
     """The longest time from a key until the table is painted, in the search and in sorting."""
-    from PySide6.QtCore import Qt
-    from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
-
-    from benchmarks.window import wait
-
-    window = _shown_window(data)
+    app.make_application()
+    window = app.make_window(data, data)
+    window.show()
     home = window.home
     wait(lambda: window.parts.workers.idle)
     home.timer.stop()  # or processor time would count its background work too
@@ -96,25 +78,3 @@ def _handling(data: Path) -> tuple[float, float]:
     assert 0 < min(counts) < counts[-1] == STUDIES
     next_column = partial(press, home.table, Qt.Key.Key_Right, Qt.KeyboardModifier.ControlModifier)
     return max(searching), max(timed(next_column) for _ in range(8))
-
-
-def _shown_window(data: Path) -> "MainWindow":
-    """A window that is started as `msviewer` starts it, once it has painted its home."""
-    from msviewer.cli import import_window
-
-    import_window()
-    from benchmarks.window import wait
-    from msviewer.ui import app
-
-    app.make_application()
-    window = app.make_window(data, data / "settings")
-    window.show()
-    rows = STUDIES if window.parts.studies.exists else 0
-    wait(lambda: window.windowHandle().isExposed() and window.home.table.model().rowCount() == rows)
-    window.repaint()
-    return window
-
-
-if __name__ == "__main__":
-    _shown_window(Path(sys.argv[1]))
-    os._exit(0)

@@ -1,17 +1,43 @@
-"""`msviewer FILE`, ended when the painting of its first image would start the analysis."""
+"""`msviewer [PATH]`, ended once `image`, `votes` or `worklist`, the first argument, has been painted."""
 
 import os
+import sys
 
 from msviewer import cli
 
+goal = sys.argv.pop(1)
 import_window = cli.import_window
 
 
-def import_and_watch():
-    run = import_window()
-    from msviewer.ui.state.opening.editors import Editors
+def watch(window):
+    from PySide6.QtCore import QTimer
 
-    Editors._open = lambda *_: os._exit(0)
+    parts = window.parts
+
+    def end_once_painted(is_there):
+        if is_there:
+            QTimer.singleShot(0, lambda: (window.repaint(), os._exit(0)))
+
+    if goal == "image":
+        parts.painted.changed.connect(lambda: os._exit(0))
+    elif goal == "votes":
+        parts.analyst.changed.connect(lambda: end_once_painted(parts.analyst.judgement))
+        parts.analyst.analysis_changed.connect(
+            lambda: (
+                parts.analyst.analysis and not parts.analyst.findings and os._exit(1)
+            )  # a refusal is quick
+        )
+    else:
+        parts.studies.loaded.connect(lambda: end_once_painted(parts.studies.rows))
+    return window
+
+
+def import_and_watch(**named):
+    run = import_window(**named)
+    from msviewer.ui import app
+
+    make_window = app.make_window
+    app.make_window = lambda *given, **named: watch(make_window(*given, **named))
     return run
 
 
