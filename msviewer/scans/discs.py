@@ -64,7 +64,7 @@ def _first_series(
     if len(files) < LARGE_DISC_FILES:
         return []
     groups, unplaced = _skimmed(files, progress)
-    if len(groups) + len(unplaced) > _MOST_FILES_READ:
+    if len(groups) + len(unplaced) > LARGE_DISC_FILES:
         return []
 
     def listed(sources: list[str]) -> list[Series]:
@@ -74,7 +74,7 @@ def _first_series(
         )
         return list_files(stored, path, progress)
 
-    samples = listed([group[0] for group in groups])
+    samples = [sample for group in groups for sample in listed(group[:1])]  # singly, or some would be joined
     wanted = _with_kin(choose(samples), samples)
     unwanted = _sources(samples) - _sources(wanted)  # a file that gave no sample may stand for anything
     needed = [file for group in groups if group[0] not in unwanted for file in group] + unplaced

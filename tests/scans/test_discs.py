@@ -83,6 +83,14 @@ def test_a_patient_with_the_same_uids_is_kept_apart(tmp_path, voxels, affine):
     assert np.array_equal(first.load().voxels, voxels + 500 * (first.details.patient_id == "B"))
 
 
+def test_series_that_look_alike_are_not_read(tmp_path, voxels, affine, monkeypatch):
+    monkeypatch.setattr(discs, "_MOST_FILES_READ", 7)
+    alike = FLAIR | {"EchoTime": 60, "SeriesDescription": "DWI", "SeriesNumber": 2}
+    copies = [image for _ in range(3) for image in mr_images(voxels, affine, **alike)]
+    burn(tmp_path, mr_images(voxels, affine, **FLAIR) + copies)
+    assert len(first_flair(tmp_path)) == 1
+
+
 def test_a_damaged_file_is_told_of_from_the_start(tmp_path, voxels, affine):
     burn(tmp_path, mr_images(voxels, affine, **FLAIR) + others(voxels, affine))
     last = tmp_path / "0" / "IM6"
