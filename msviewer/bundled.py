@@ -7,6 +7,7 @@ from pathlib import Path
 RESOURCES = Path(str(files("msviewer.resources")))
 MODELS = RESOURCES / "models"
 SAMPLE_SCAN = RESOURCES / "sample" / "simulated-flair.nii.gz"
+TISSUE_MAPS = RESOURCES / "sample" / "tissue-maps.npz"
 
 # An installed program holds the README and docs/ as they lie in a checkout, so that their links work alike.
 _PACKAGE = Path(__file__).parent

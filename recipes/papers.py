@@ -18,12 +18,14 @@ from msviewer.progress import Progress, no_progress
 from msviewer.training import metrics
 from msviewer.training.cache import usual_folder
 from msviewer.training.dataset import Dataset, load_datasets
-from msviewer.training.folds import assign_folds
-from msviewer.training.page import interval
+from msviewer.training.experiments.vgg16 import Vgg16Experiments
+from msviewer.training.folds import folds_by_image
 from msviewer.training.recipes import RECIPES, Recipe, Vgg16Recipe
 from msviewer.training.request import Request
+from msviewer.training.result_tables import interval, span
 from msviewer.training.slice_trainer import fit_model, measure
 from msviewer.training.validation import held_out_probabilities
+from msviewer.words import listed
 from recipes.manual import table, write_figures
 
 CREDIT = (
@@ -33,11 +35,6 @@ CREDIT = (
     "MSLesSeg: Guarnera et al., Scientific Data 12:920, 2025, doi:10.1038/s41597-025-05250-y."
 )
 _MODELS, _PAGE = Path("resources/models"), Path("docs/comparison.md")
-_CLAIMS = {
-    "texture": "hybrid ahead of both of its parts, on 160 clinical and 2,160 simulated images",
-    "composite": "accuracy 1.00 on 90 images in 18 classes, and 0.978 on 310 in 6",
-    "vgg16-woa": "accuracy 0.98 (0.997 in its table) on 3,427 images, split 80:20",
-}
 _COLUMNS = {
     "AUC": "auc",
     "Balanced accuracy": "balanced_accuracy",
@@ -86,64 +83,66 @@ def _further_splits(recipe: Recipe, dataset: Dataset, patient_folds: np.ndarray)
         return metrics.figures_with_intervals(dataset.codes, outputs[None, ..., -1], dataset.groups)
 
     # By slice, a patient's other slices are in the training set. It is measured only to show the gap.
-    found = {"by_slice": figures(slices, assign_folds(dataset.codes, slices, request.folds, request.seed))}
+    found = {"by_slice": figures(slices, folds_by_image(dataset.codes, request.folds, request.seed))}
     # The lesion model's networks are too slow to train on other folds, so the others go to its own.
     if fold_of := _cards().get("lesion", {}).get("fold_of"):
         folds = np.array([fold_of[subject] for subject in dataset.subjects])[dataset.groups]
         found["on_lesion_folds"] = figures(dataset.groups, folds)
     if isinstance(recipe, Vgg16Recipe):
-        found["svm_on_subsets"] = recipe.experiments(dataset, patient_folds, no_progress)["svm_on_subsets"]
+        found["svm_on_subsets"] = Vgg16Experiments(recipe, dataset).svm_on_subsets(patient_folds, no_progress)
     return found
 
 
 def _tables(measured: Mapping[str, Mapping[str, Any]]) -> str:
-    parts, papers = [], {method: each for method, each in measured.items() if method in RECIPES}
+    papers = {method: each for method, each in measured.items() if method in RECIPES}
     flair = {method: each["FLAIR"] for method, each in papers.items()}
-    if rows := [_row(f"`{m}`", r["on_lesion_folds"]) for m, r in flair.items() if "on_lesion_folds" in r]:
+    rows = []
+    if on_lesion_folds := {
+        m: each["on_lesion_folds"] for m, each in flair.items() if "on_lesion_folds" in each
+    }:
         if "lesion" in measured:
-            rows.insert(0, _row("`lesion`", measured["lesion"]["FLAIR"]["figures"]))
-        parts.append(f"## FLAIR, on the folds of the lesion model\n\n{table(['', *_COLUMNS], rows)}")
-    for sequence, common in measured["texture"].items():
+            on_lesion_folds = {"lesion": measured["lesion"]["FLAIR"]["figures"], **on_lesion_folds}
+        rows += _block("FLAIR, `lesion`'s folds", {f"`{m}`": each for m, each in on_lesion_folds.items()})
+    sentences = []
+    for sequence, texture in papers["texture"].items():
         results = {method: each[sequence] for method, each in papers.items() if sequence in each}
-        rows = []
-        for method, each in results.items():
-            voters = {f"`{method}`, {name}": figures for name, figures in each.get("voters", {}).items()}
-            rows += [_row(*pair) for pair in (voters or {f"`{method}`": each["figures"]}).items()]
-        rows.append(_row("Control: the brain's area alone", common["controls"]["brain_area"]))
-        rows += [
-            _row(f"Control: `{m}`, shuffled labels", r["controls"]["shuffled_labels"])
-            for m, r in results.items()
-        ]
-        data = common["data"]
-        counts = ", ".join(f"{data[unit]} {unit}" for unit in ("patients", "scans", "slices"))
-        counts += f", {data['slices_by_class']['lesion']} of them with a lesion."
-        parts.append(f"## {sequence}, six folds by patient\n\n{counts}\n\n{table(['', *_COLUMNS], rows)}")
-    header = [
-        "",
-        "AUC by patient",
-        "AUC within a scan",
-        "AUC by slice",
-        "Accuracy by slice",
-        "The paper, on its data",
-    ]
-    rows = [
-        [
-            f"`{method}`",
-            *(interval(each["auc"]) for each in (r["figures"], r["mean_over_scans"], r["by_slice"])),
-            interval(r["by_slice"]["accuracy"]),
-            _CLAIMS.get(method, ""),
-        ]
-        for method, r in flair.items()
-    ]
-    parts.append(f"## FLAIR, by slice as the papers split\n\n{table(header, rows)}")
+        figures = {f"`{method}`": each["figures"] for method, each in results.items()}
+        rows += _block(f"{sequence}, six folds", figures | {"Area": texture["controls"]["brain_area"]})
+        sentences.append(_about_sequence(sequence, results))
+    sentences.append(_about_splits(flair))
     if subsets := flair.get("vgg16-woa", {}).get("svm_on_subsets"):
-        rows = [_row(name.replace("_", " ").capitalize(), figures) for name, figures in subsets.items()]
-        parts.append(f"## Whale selection on FLAIR, by patient\n\n{table(['An SVM on', *_COLUMNS], rows)}")
-    return "\n".join(parts)
+        whales, random, every = (interval(each["auc"]["value"]) for each in subsets.values())
+        sentences.append(
+            f"An SVM has an AUC of {whales} on the whales' features, {random} on a random half "
+            f"and {every} on all."
+        )
+    return table(["", *_COLUMNS], rows) + "\n" + "".join(f"- {sentence}\n" for sentence in sentences)
 
 
-def _row(label: str, figures: Mapping[str, Any]) -> list[str]:
-    return [label, *(interval(figures[key]) for key in _COLUMNS.values())]
+def _block(title: str, by_name: Mapping[str, Mapping[str, Any]]) -> list[list[str]]:
+    """Rows that share their folds, under a title. The cards have the intervals left out here."""
+    rows = [[f"**{title}**"]]
+    for name, figures in by_name.items():
+        shown = [figures[key] if key == "auc" else figures[key]["value"] for key in _COLUMNS.values()]
+        rows.append([name, *map(interval, shown)])
+    return rows
+
+
+def _about_sequence(sequence: str, results: Mapping[str, Mapping[str, Any]]) -> str:
+    data = results["texture"]["data"]
+    anfis, hmm = (interval(results["texture"]["voters"][name]["auc"]["value"]) for name in ("anfis", "hmm"))
+    shuffled = span([each["controls"]["shuffled_labels"]["auc"]["value"] for each in results.values()], ".2f")
+    return (
+        f"{sequence}: {data['patients']} patients, {data['slices']} slices, "
+        f"{data['slices_by_class']['lesion']} positive. "
+        f"AUC of ANFIS {anfis}, of the HMM {hmm}, with shuffled labels {shuffled}."
+    )
+
+
+def _about_splits(flair: Mapping[str, Mapping[str, Any]]) -> str:
+    within = listed([interval(each["mean_over_scans"]["auc"]) for each in flair.values()])
+    by_slice = listed([interval(each["by_slice"]["auc"]["value"]) for each in flair.values()])
+    return f"On FLAIR the three AUCs are {within} within a scan, and {by_slice} when split by slice."
 
 
 def _announce(title: str) -> Progress:

@@ -58,8 +58,7 @@ class BayesianMlpClassifier(Classifier):
         rows, codes = self._begin_fit(X, y)
         if len(self.hidden_layer_sizes) not in (1, 2) or min(self.hidden_layer_sizes) < 1:
             raise ValueError("There must be one or two hidden layers, each with at least one neuron.")
-        targets = _TARGET * (2 * np.eye(len(self.classes_))[codes] - 1)
-        targets = targets[:, 1:] if len(self.classes_) == 2 else targets
+        targets = _TARGET * signed_targets(codes, len(self.classes_))
         sizes = (rows.shape[1], *map(int, self.hidden_layer_sizes), targets.shape[1])
         rng = check_random_state(self.random_state)
         starts = [TanhNetwork.random(sizes, rng) for _ in range(max(self.n_networks, 1))]
@@ -76,7 +75,7 @@ class BayesianMlpClassifier(Classifier):
         members = np.arange(len(rows)) if groups is None else np.asarray(groups)
         left_out = np.mean([fit.left_out(inputs, targets, weights, members) for fit in fits], axis=0)
         # With balanced classes there is no prevalence for biases to carry, only the noise of `left_out`.
-        self.perceptron_ = Perceptron.fit(_by_class(left_out), codes, weights, biased=not self.balanced)
+        self.perceptron_ = Perceptron.fit(by_class(left_out), codes, weights, biased=not self.balanced)
         return self
 
     def _standardised(self, X: np.ndarray) -> np.ndarray:
@@ -84,7 +83,7 @@ class BayesianMlpClassifier(Classifier):
 
     def _opinions(self, X: np.ndarray) -> np.ndarray:
         inputs = self._standardised(X) @ self.mixing_
-        return _by_class(np.mean([network.outputs(inputs) for network in self.networks_], axis=0))
+        return by_class(np.mean([network.outputs(inputs) for network in self.networks_], axis=0))
 
     def _learnt_state(self) -> dict[str, Any]:
         return {
@@ -116,6 +115,12 @@ def _half_whitening(inputs: np.ndarray) -> np.ndarray:
     return axes * gains / np.sqrt(max(np.mean(variances * gains**2), 0.01)) @ axes.T
 
 
-def _by_class(outputs: np.ndarray) -> np.ndarray:
-    """(row, class, 1). Two classes share one output."""
+def signed_targets(codes: np.ndarray, class_count: int) -> np.ndarray:
+    """(row, output): 1 for the row's class and -1 for the others. Two classes share one output."""
+    targets = 2 * np.eye(class_count)[codes] - 1
+    return targets[:, 1:] if class_count == 2 else targets
+
+
+def by_class(outputs: np.ndarray) -> np.ndarray:
+    """(row, class, 1) scores, from the outputs of a network that learnt `signed_targets`."""
     return (np.hstack([-outputs, outputs]) if outputs.shape[1] == 1 else outputs)[..., None]

@@ -4,15 +4,15 @@ Foresee and Hagan, "Gauss-Newton approximation to Bayesian learning", Proc. ICNN
 """
 
 from dataclasses import dataclass
+from enum import StrEnum
 from itertools import pairwise
 
 import numpy as np
 from scipy import linalg
 
 _FIRST_DAMPING, _MOST_DAMPING = 1.0, 1e10
-_FIRST_DECAY, _DECAY_LIMITS = 0.1, (1e-6, 1e6)
+_FIRST_DECAY, _MOST_DECAY = 0.1, 1e6
 _SETTLING_EPOCHS = 5  # The evidence of a network that fits nothing yet would prune every weight.
-_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,32 @@ class TanhNetwork:
         return activations
 
 
+@dataclass(frozen=True)
+class Limits:
+    """How far training may go.
+
+    Attributes:
+        least_gain: it ends once a step lowers the objective by no more than this share.
+        least_gradient: or once the objective's gradient, divided by the number of targets, is shorter.
+        least_decay: the evidence may not take the decay below this.
+    """
+
+    least_gain: float = 1e-5
+    least_gradient: float = 0.0
+    least_decay: float = 1e-6
+
+
+_USUAL_LIMITS = Limits()
+
+
+class Stop(StrEnum):
+    """Why training ended."""
+
+    GRADIENT = "least gradient"
+    NO_GAIN = "no gain"
+    EPOCHS = "last epoch"
+
+
 @dataclass(frozen=True, eq=False)
 class NetworkFit:
     """A trained network.
@@ -69,6 +95,7 @@ class NetworkFit:
     decay: float
     errors: list[float]
     effective_parameters: float
+    stop: Stop
 
     def left_out(
         self, inputs: np.ndarray, targets: np.ndarray, row_weights: np.ndarray, groups: np.ndarray
@@ -76,7 +103,8 @@ class NetworkFit:
         """(row, output): what the network would say had it not seen the row's group, to first order."""
         roots = np.sqrt(row_weights)[:, None]
         jacobian = self.network.jacobian(inputs) * roots[..., None]
-        whitened = jacobian @ _inverse_root(_curvature(jacobian), self.decay).T
+        flat = jacobian.reshape(-1, jacobian.shape[2])
+        whitened = jacobian @ _inverse_root(flat.T @ flat, self.decay).T
         residuals = (targets - self.network.outputs(inputs)) * roots
         for group in np.unique(groups):
             rows = groups == group
@@ -87,48 +115,88 @@ class NetworkFit:
 
 
 def train_network(
-    network: TanhNetwork, inputs: np.ndarray, targets: np.ndarray, row_weights: np.ndarray, epochs: int
+    network: TanhNetwork,
+    inputs: np.ndarray,
+    targets: np.ndarray,
+    row_weights: np.ndarray,
+    epochs: int,
+    limits: Limits = _USUAL_LIMITS,
 ) -> NetworkFit:
-    """Minimise squared errors plus decay times squared parameters, at the decay of highest evidence."""
+    """Minimise squared errors plus decay times squared parameters, at the decay of highest evidence.
+
+    `inputs` are (row, input), `targets` (row, output) and `row_weights` (row,).
+    """
     roots = np.sqrt(row_weights)[:, None]
-    count = len(network.parameters)
     # One output for each class says one thing too many, since the last target follows from the others.
     free_targets = len(targets) * max(np.linalg.matrix_rank(targets - targets.mean(axis=0)), 1)
-    damping, decay = _FIRST_DAMPING, _FIRST_DECAY
+    damping = _FIRST_DAMPING
+    decay = _FIRST_DECAY
     errors: list[float] = []
 
     def residuals_of(candidate: TanhNetwork) -> np.ndarray:
         return ((targets - candidate.outputs(inputs)) * roots).ravel()
 
-    residuals, gain = residuals_of(network), np.inf
+    residuals = residuals_of(network)
+    gain = np.inf
+    stop = Stop.EPOCHS
     for epoch in range(epochs + 1):
-        jacobian, weights = network.jacobian(inputs) * roots[..., None], network.parameters
-        curvature, squares = _curvature(jacobian), float(residuals @ residuals)
-        used = count - decay * float((_inverse_root(curvature, decay) ** 2).sum())
+        weights = network.parameters
+        jacobian = (network.jacobian(inputs) * roots[..., None]).reshape(-1, len(weights))
+        curvature = Curvature(jacobian)
+        used = curvature.effective_parameters(decay)
+        squares = float(residuals @ residuals)
         errors.append((squares / targets.size) ** 0.5)
-        if epoch == epochs or (gain < _TOLERANCE and epoch > 2 * _SETTLING_EPOCHS):
+        if epoch == epochs:
+            break
+        if gain <= limits.least_gain and epoch > 2 * _SETTLING_EPOCHS:
+            stop = Stop.NO_GAIN
             break
         if epoch >= _SETTLING_EPOCHS:
             noise = squares / max(free_targets - used, 1)
-            decay = float(np.clip(noise * used / max(weights @ weights, 1e-300), *_DECAY_LIMITS))
+            decay = float(
+                np.clip(noise * used / max(weights @ weights, 1e-300), limits.least_decay, _MOST_DECAY)
+            )
         objective = squares + decay * weights @ weights
-        descent = residuals @ jacobian.reshape(-1, count) - decay * weights
+        descent = residuals @ jacobian - decay * weights
+        if 2 * np.linalg.norm(descent) / targets.size < limits.least_gradient:
+            stop = Stop.GRADIENT
+            break
         gain = 0.0
         while gain <= 0 and damping < _MOST_DAMPING:
-            factor = linalg.cho_factor(curvature + (decay + damping) * np.eye(count))
-            trial = TanhNetwork(network.sizes, weights + linalg.cho_solve(factor, descent))
+            trial = TanhNetwork(network.sizes, weights + curvature.solve(descent, decay + damping))
             left = residuals_of(trial)
             gain = 1 - (left @ left + decay * trial.parameters @ trial.parameters) / objective
             if gain > 0:
-                network, residuals, damping = trial, left, damping / 3
+                network = trial
+                residuals = left
+                damping /= 3
             else:
                 damping *= 5
-    return NetworkFit(network, decay, errors, used)
+    return NetworkFit(network, decay, errors, used, stop)
 
 
-def _curvature(jacobian: np.ndarray) -> np.ndarray:
-    flat = jacobian.reshape(-1, jacobian.shape[2])
-    return flat.T @ flat
+class Curvature:
+    """JᵀJ, of a (target, parameter) Jacobian J.
+
+    With fewer targets than parameters it works on the smaller JJᵀ, which has the same nonzero eigenvalues.
+    """
+
+    def __init__(self, jacobian: np.ndarray) -> None:
+        self._jacobian = jacobian
+        self._wide = jacobian.shape[0] < jacobian.shape[1]
+        self._gram = jacobian @ jacobian.T if self._wide else jacobian.T @ jacobian
+
+    def effective_parameters(self, decay: float) -> float:
+        """MacKay's gamma: the sum of λ / (λ + decay) over the eigenvalues."""
+        return len(self._gram) - decay * float(np.square(_inverse_root(self._gram, decay)).sum())
+
+    def solve(self, vector: np.ndarray, ridge: float) -> np.ndarray:
+        """(JᵀJ + ridge I)⁻¹ `vector`."""
+        factor = linalg.cho_factor(self._gram + ridge * np.eye(len(self._gram)))
+        if not self._wide:
+            return linalg.cho_solve(factor, vector)
+        # Woodbury's identity.
+        return (vector - linalg.cho_solve(factor, self._jacobian @ vector) @ self._jacobian) / ridge
 
 
 def _inverse_root(curvature: np.ndarray, decay: float) -> np.ndarray:

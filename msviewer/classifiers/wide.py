@@ -6,7 +6,6 @@ probability.
 """
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,42 +20,49 @@ Arrays = Mapping[str, np.ndarray]
 
 _MOST_ROTATED_ROWS = 3000
 _BATCH_ROWS = 32
+_RATE = 3e-3
+_ANN_HIDDEN = (32,)
+_ANN_EPOCHS = 20
+_CNN_EPOCHS = 10
 _NEIGHBOURS = 5
 _TREES = 200
 
 
 class Learner(NamedTuple):
-    fit: Callable[[np.ndarray, np.ndarray, np.ndarray, int], dict[str, np.ndarray]]
+    fit: Callable[[np.ndarray, np.ndarray, np.ndarray, int], Arrays]
     scores: Callable[[Arrays, np.ndarray], np.ndarray]
 
 
 @torch.inference_mode(False)
 @torch.enable_grad()
-def _fit_dense(
+def _dense_by_epoch(
     rows: np.ndarray,
     codes: np.ndarray,
     weights: np.ndarray,
     seed: int,
     hidden: tuple[int, ...],
     epochs: int,
-    rate: float,
-) -> dict[str, np.ndarray]:
-    """ReLU layers, by Adam on the cross-entropy."""
+) -> list[Arrays]:
+    """ReLU layers after each epoch of Adam on the cross-entropy."""
     generator = torch.Generator().manual_seed(seed)
     sizes = (rows.shape[1], *hidden, int(codes.max()) + 1)
     layers = {}
     for depth, (below, above) in enumerate(pairwise(sizes)):
         layers[f"weights{depth}"] = torch.randn(below, above, generator=generator) * 0.3 / below**0.5
         layers[f"biases{depth}"] = torch.zeros(above)
-    optimiser = torch.optim.Adam([each.requires_grad_() for each in layers.values()], rate, weight_decay=1e-3)
+    optimiser = torch.optim.Adam(
+        [each.requires_grad_() for each in layers.values()], _RATE, weight_decay=1e-3
+    )
     x, y, shares = torch.tensor(rows).float(), torch.tensor(codes).long(), torch.tensor(weights).float()
+    history: list[Arrays] = []
     for _ in range(epochs):
         for batch in torch.randperm(len(x), generator=generator).split(_BATCH_ROWS):
             losses = torch.nn.functional.cross_entropy(_through(layers, x[batch]), y[batch], reduction="none")
             optimiser.zero_grad()
             (losses * shares[batch]).mean().backward()
             optimiser.step()
-    return {name: each.detach().numpy() for name, each in layers.items()}
+        history.append({name: each.detach().numpy().copy() for name, each in layers.items()})
+    return history
 
 
 def _through(layers: Mapping[str, torch.Tensor], rows: torch.Tensor) -> torch.Tensor:
@@ -70,34 +76,50 @@ def _dense_scores(arrays: Arrays, rows: np.ndarray) -> np.ndarray:
     return _through(layers, torch.tensor(rows).float()).numpy()
 
 
-def _fit_logistic(
-    rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int
-) -> dict[str, np.ndarray]:
-    model = LogisticRegression(C=0.3, max_iter=2000).fit(rows.astype(np.float64), codes, weights)
-    planes, biases = model.coef_.T, model.intercept_
-    if len(biases) == 1:
-        planes, biases = planes * [-0.5, 0.5], biases * [-0.5, 0.5]
-    return {"weights0": planes, "biases0": biases}
+class _RowSpan:
+    """Rows on their own principal axes, which lose nothing and are far fewer than the features."""
 
-
-def _in_row_span(fit: Callable[..., dict[str, np.ndarray]]) -> Callable[..., dict[str, np.ndarray]]:
-    """Train on the rows' own principal axes, which lose nothing and are far fewer than the features."""
-
-    def fit_rotated(
-        rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int
-    ) -> dict[str, np.ndarray]:
+    def __init__(self, rows: np.ndarray, seed: int) -> None:
         sample = rows[np.random.default_rng(seed).permutation(len(rows))[:_MOST_ROTATED_ROWS]]
         energies, vectors = np.linalg.eigh((sample @ sample.T).astype(np.float64))
         real = energies > 1e-5 * energies[-1]
-        axes = sample.T @ (vectors[:, real] / np.sqrt(energies[real])).astype(np.float32)
-        coordinates = rows @ axes
-        scale = 10 / np.linalg.norm(coordinates, axis=1).mean()
-        arrays = fit(coordinates * scale, codes, weights, seed)
-        return arrays | {
-            "weights0": (axes @ (arrays["weights0"] * scale).astype(np.float32)).astype(np.float16)
-        }
+        self._axes = sample.T @ (vectors[:, real] / np.sqrt(energies[real])).astype(np.float32)
+        coordinates = rows @ self._axes
+        self._scale = 10 / np.linalg.norm(coordinates, axis=1).mean()
+        self.rows = coordinates * self._scale
 
-    return fit_rotated
+    def on_features(self, layers: Arrays) -> dict[str, np.ndarray]:
+        """Layers that were trained on `rows`, made to take the features themselves."""
+        first = self._axes @ (layers["weights0"] * self._scale).astype(np.float32)
+        return {**layers, "weights0": first.astype(np.float16)}
+
+
+def _ann_by_epoch(rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> list[Arrays]:
+    span = _RowSpan(rows, seed)
+    history = _dense_by_epoch(span.rows, codes, weights, seed, _ANN_HIDDEN, _ANN_EPOCHS)
+    return [span.on_features(layers) for layers in history]
+
+
+def _fit_ann(rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> Arrays:
+    span = _RowSpan(rows, seed)
+    return span.on_features(_dense_by_epoch(span.rows, codes, weights, seed, _ANN_HIDDEN, _ANN_EPOCHS)[-1])
+
+
+def _cnn_by_epoch(rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> list[Arrays]:
+    return _dense_by_epoch(rows, codes, weights, seed, hidden=(), epochs=_CNN_EPOCHS)
+
+
+def _fit_cnn(rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> Arrays:
+    return _cnn_by_epoch(rows, codes, weights, seed)[-1]
+
+
+def _fit_logistic(rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> Arrays:
+    span = _RowSpan(rows, seed)
+    model = LogisticRegression(C=0.3, max_iter=2000).fit(span.rows.astype(np.float64), codes, weights)
+    planes, biases = model.coef_.T, model.intercept_
+    if len(biases) == 1:
+        planes, biases = planes * [-0.5, 0.5], biases * [-0.5, 0.5]
+    return span.on_features({"weights0": planes, "biases0": biases})
 
 
 def _fit_svm(rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, seed: int) -> dict[str, np.ndarray]:
@@ -166,10 +188,12 @@ def _forest_scores(arrays: Arrays, rows: np.ndarray) -> np.ndarray:
 
 
 LEARNERS = {
-    "ann": Learner(_in_row_span(partial(_fit_dense, hidden=(32,), epochs=20, rate=3e-3)), _dense_scores),
+    "ann": Learner(_fit_ann, _dense_scores),
     "svm": Learner(_fit_svm, _svm_scores),
     "forest": Learner(_fit_forest, _forest_scores),
     "knn": Learner(_fit_knn, _knn_scores),
-    "logistic": Learner(_in_row_span(_fit_logistic), _dense_scores),
-    "cnn": Learner(partial(_fit_dense, hidden=(), epochs=10, rate=3e-3), _dense_scores),
+    "logistic": Learner(_fit_logistic, _dense_scores),
+    "cnn": Learner(_fit_cnn, _dense_scores),
 }
+BY_EPOCH = {"cnn": _cnn_by_epoch, "ann": _ann_by_epoch}
+"""For the networks among `LEARNERS`: as `fit`, but with what has been learnt after each epoch."""

@@ -36,6 +36,12 @@ def _layers(context: click.Context, option: click.Parameter, text: str | None) -
     return sizes
 
 
+def _tolerance(context: click.Context, option: click.Parameter, error: float | None) -> float | None:
+    if error is not None and not 0 <= error <= 1:
+        raise click.BadParameter("it is an RMSE from 0 to 1, as in 0.2.")
+    return error
+
+
 def _labels(context: click.Context, option: click.Parameter, text: str | None) -> frozenset[int] | None:
     try:
         return None if text is None else parse_labels(text)
@@ -70,6 +76,13 @@ _SHARED_OPTIONS = (
     click.option("--positive", metavar="NAME", help="Of two classes, the one that sensitivity is about."),
     click.option(
         "--sequence", type=click.Choice(["FLAIR", "T2"], case_sensitive=False), help="Use these scans alone."
+    ),
+    click.option(
+        "--tolerance",
+        type=float,
+        metavar="RMSE",
+        callback=_tolerance,
+        help="texture: ANFIS stops training below this error.  [default: 0]",
     ),
     click.option(
         "--hidden", metavar="N[,N]", callback=_layers, help="composite: neurons in each layer.  [default: 20]"

@@ -10,7 +10,6 @@ from msviewer.classifiers import BayesianMlpClassifier
 from msviewer.features.composite import COMPOSITE_NAMES, ENERGY_NAMES, composite_features
 from msviewer.methods.preparation import Picture
 from msviewer.methods.slices import SliceModel
-from msviewer.selection.ranking import best_first, rank_sum_scores
 
 HIDDEN = (20,)
 _EPOCHS = 15
@@ -31,11 +30,10 @@ class CompositeHead:
         codes: np.ndarray,
         groups: np.ndarray,
         seed: int,
+        columns: list[int],
         hidden: tuple[int, ...] = HIDDEN,
-        keep: int = len(COMPOSITE_NAMES),
         networks: int = 5,
     ) -> "CompositeHead":
-        columns = best_first(rank_sum_scores(vectors, codes))[:keep].tolist()
         network = BayesianMlpClassifier(hidden, _EPOCHS, networks, balanced=True, random_state=seed)
         return cls(columns, network.fit(_evened(vectors)[:, columns], codes, groups))
 

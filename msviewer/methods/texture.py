@@ -15,13 +15,14 @@ from msviewer.methods.reading import VOTERS
 from msviewer.methods.slices import SliceModel
 from msviewer.methods.voters import Voters
 from msviewer.scans.sequence import Sequence
-from msviewer.selection.ranking import anova, best_first
 
 _DESCRIPTORS = ("contrast", "correlation", "entropy", "homogeneity")
 FEATURE_NAMES = tuple(f"{name}_{angle}°" for name in _DESCRIPTORS for angle in ANGLES)
+# The paper's numbers.
+KEPT_FEATURES = 7
+RULES = 5
 
 _PREPARATION = Enhancement(Mode.GAMMA, gamma=1.5, median_size=3)
-_KEPT_FEATURES, _RULES = 7, 5  # The paper's numbers.
 _IS_T2 = "T2_weighted"
 
 
@@ -31,13 +32,29 @@ class TextureHead:
 
     @classmethod
     def fit(
-        cls, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray, balanced: bool, seed: int
+        cls,
+        vectors: np.ndarray,
+        codes: np.ndarray,
+        groups: np.ndarray,
+        seed: int,
+        columns: list[int],
+        tolerance: float,
     ) -> "TextureHead":
-        kept = [
-            FEATURE_NAMES[column] for column in sorted(best_first(anova(vectors, codes)[0])[:_KEPT_FEATURES])
-        ]
+        """`columns` are the features to read. ANFIS stops once its RMSE is below `tolerance`."""
+        kept = [FEATURE_NAMES[column] for column in columns]
         steps = [[kept[index] for index in block] for block in consecutive_blocks(len(kept))]
-        return cls(Voters.fit(_named(vectors), codes, groups, kept, steps, balanced, seed, _RULES))
+        voters = Voters.fit(
+            _named(vectors),
+            codes,
+            groups,
+            kept,
+            steps,
+            balanced=True,
+            seed=seed,
+            max_rules=RULES,
+            tolerance=tolerance,
+        )
+        return cls(voters)
 
     def probabilities(self, vectors: np.ndarray) -> np.ndarray:
         return self.voters.probabilities(_named(vectors))

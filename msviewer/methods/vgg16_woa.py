@@ -1,7 +1,7 @@
 """`vgg16-woa`: VGG16, GLCM and intensity features of a CLAHE image, chosen by whales, for a classifier."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from skimage.transform import resize
 
 from msviewer.classifiers.base import balancing_weights, held_out_masks
 from msviewer.classifiers.perceptron import Perceptron
-from msviewer.classifiers.wide import LEARNERS
+from msviewer.classifiers.wide import BY_EPOCH, LEARNERS
 from msviewer.features import glcm
 from msviewer.features.vgg16 import INPUT_SIDE, OUTPUT_SHAPE
 from msviewer.imaging.enhance import Enhancement, Mode, enhance
@@ -57,21 +57,40 @@ class Vgg16Head:
         seed: int,
         learner: str,
         support: np.ndarray | None = None,
+        calibrated: bool = True,
     ) -> "Vgg16Head":
         """`support` is a (feature,) bool mask of what to keep; None keeps all."""
-        features = _evened(vectors, pooled=learner == CNN_HEAD)
-        columns = np.arange(features.shape[1]) if support is None else np.flatnonzero(support)
-        centre, scale = (each[columns] for each in _scaling(features))
-        rows, weights = (features[:, columns] - centre) / scale, balancing_weights(codes)
+        blank, rows = cls._untrained(vectors, codes, learner, support)
+        weights = balancing_weights(codes)
         fit, scores = LEARNERS[learner]
-        learnt = fit(rows, codes, weights, seed)
-        held_out = scores(learnt, rows).astype(np.float64)
+        head = replace(blank, learnt=fit(rows, codes, weights, seed))
+        if not calibrated:
+            return head
+        held_out = scores(head.learnt, rows).astype(np.float64)
         for mask in held_out_masks(codes, groups, _CALIBRATION_FOLDS, seed):
             if len(np.unique(codes[~mask])) == held_out.shape[1]:
                 held_out[mask] = scores(fit(rows[~mask], codes[~mask], weights[~mask], seed), rows[mask])
-        return cls(
-            learner, columns, centre, scale, learnt, Perceptron.fit(held_out[..., None], codes, weights)
-        )
+        return replace(head, calibration=Perceptron.fit(held_out[..., None], codes, weights))
+
+    @classmethod
+    def by_epoch(
+        cls, vectors: np.ndarray, codes: np.ndarray, seed: int, learner: str, support: np.ndarray | None
+    ) -> list["Vgg16Head"]:
+        """One of `BY_EPOCH` as it stands after each epoch, not calibrated."""
+        blank, rows = cls._untrained(vectors, codes, learner, support)
+        history = BY_EPOCH[learner](rows, codes, balancing_weights(codes), seed)
+        return [replace(blank, learnt=learnt) for learnt in history]
+
+    @classmethod
+    def _untrained(
+        cls, vectors: np.ndarray, codes: np.ndarray, learner: str, support: np.ndarray | None
+    ) -> tuple["Vgg16Head", np.ndarray]:
+        """A head that has only its scaling, and the scaled rows."""
+        features = _evened(vectors, pooled=learner == CNN_HEAD)
+        columns = np.arange(features.shape[1]) if support is None else np.flatnonzero(support)
+        centre, scale = (each[columns] for each in _scaling(features))
+        softmax = Perceptron(weights=np.ones(1), biases=np.zeros(codes.max() + 1))
+        return cls(learner, columns, centre, scale, {}, softmax), (features[:, columns] - centre) / scale
 
     def probabilities(self, vectors: np.ndarray) -> np.ndarray:
         features = _evened(vectors, pooled=self.learner == CNN_HEAD)

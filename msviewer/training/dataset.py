@@ -2,30 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from msviewer.lesions.intensity import signal
-from msviewer.lesions.measure import LEAST_LESION_MM2
-from msviewer.lesions.survey import survey
-from msviewer.methods.familiarity import modality, profile
-from msviewer.methods.preparation import Picture, brain_picture, whole_picture
+from msviewer.methods.familiarity import profile
+from msviewer.methods.preparation import Picture
 from msviewer.methods.reading import LESION, NONE
 from msviewer.methods.slices import PICTURES
 from msviewer.scans.sequence import Sequence
-from msviewer.scans.stack import SliceStack
 from msviewer.training.duplicates import near_duplicates, thumbprint
+from msviewer.training.pictures import Framing, Slice, brain_slices, whole_slices
 from msviewer.training.request import Request
 from msviewer.training.sources import Source, list_sources
+from msviewer.training.stopwatch import Step, Stopwatch
 from msviewer.training.tables import DataError
 
 MOST_SLICES = 20_000
-_SAMPLING_MM = 4.0  # Slices closer than this repeat each other.
 _FEWEST_GROUPS = 3
 _NEGATIVE_NAME = re.compile(r"(control|normal|healthy|negative|none|non?(?![a-z])|hc$|0$)", re.IGNORECASE)
 
@@ -46,6 +43,8 @@ class Dataset:
         areas: the brain's share of the picture; for `PICTURES`, the share that is not dark.
         profiles, modalities: for `Familiarity`.
         left_out: how many sources had no usable slice.
+        other_vectors: as `vectors`, in the other `Framing`; empty unless that was asked for.
+        brainless: how many of those are of the whole picture after all, as no brain was found in it.
     """
 
     key: str
@@ -59,6 +58,21 @@ class Dataset:
     profiles: np.ndarray
     left_out: int
     modalities: frozenset[str] = frozenset({"MR"})
+    other_vectors: Mapping[str, np.ndarray] = field(default_factory=dict)
+    brainless: int = 0
+
+    @property
+    def framing(self) -> Framing:
+        """That in which the dataset was loaded."""
+        return Framing.WHOLE if self.key == PICTURES else Framing.BRAIN
+
+    @property
+    def split(self) -> str:
+        return "by patient" if self.subjects else "by image"
+
+    def framed(self, framing: Framing) -> "Dataset":
+        """The same slices, with their vectors in `framing`."""
+        return self if framing is self.framing else replace(self, vectors=self.other_vectors)
 
     def counts(self) -> dict[str, Any]:
         return {
@@ -78,21 +92,21 @@ class _Example:
     scan: int
     label: str
     vectors: Mapping[str, np.ndarray]
+    other_vectors: Mapping[str, np.ndarray]
+    brainless: bool
     area: float
     profile: np.ndarray
     thumbprint: np.ndarray
     modality: str
 
 
-def positive_slices(stack: SliceStack, lesions: np.ndarray) -> np.ndarray:
-    """(slice,) bool: where an expert's (slice, row, column) mask holds enough lesion to count."""
-    # Without a pixel size there are no square millimetres, and any outline counts.
-    pixel_mm2 = stack.spacing_mm[1] * stack.spacing_mm[2] if stack.spacing_mm else LEAST_LESION_MM2
-    return lesions.sum(axis=(1, 2)) * pixel_mm2 >= LEAST_LESION_MM2 - 1e-3
+def load_datasets(
+    request: Request, describers: Describers, commonest_only: bool = False, framings: Collection[Framing] = ()
+) -> list[Dataset]:
+    """A dataset for each sequence, the largest first. What is left out is told to `request.warn`.
 
-
-def load_datasets(request: Request, describers: Describers, commonest_only: bool = False) -> list[Dataset]:
-    """A dataset for each sequence, the largest first. What is left out is told to `request.warn`."""
+    `framings` are those that `Dataset.framed` will be asked for.
+    """
     sources = list_sources(request)
     of_classes = not {source.class_name for source in sources} <= {"", LESION, NONE}
     if of_classes and request.sequence:
@@ -114,29 +128,21 @@ def load_datasets(request: Request, describers: Describers, commonest_only: bool
     progress = request.stage("Reading and describing")
     left_out = 0
     by_key: dict[str, list[_Example]] = defaultdict(list)
+    other_framing = Framing.BRAIN if of_classes else Framing.WHOLE
+    stopwatch = request.stopwatch
     for number, source in enumerate(sources):
-        slices = _whole_slices(source) if of_classes else _brain_slices(source)
-        found = False
-        for key, picture, label in slices:
-            found = True
-            if wanted in (None, key):
-                area = np.mean(picture.image > 0.1 if of_classes else picture.mask)
-                vectors = {method: describe(picture) for method, describe in describers.items()}
-                example = _Example(
-                    scan=number,
-                    label=label,
-                    vectors=vectors,
-                    area=float(area),
-                    profile=profile(picture),
-                    thumbprint=thumbprint(picture.image),
-                    modality=slices.modality,
-                )
-                by_key[key].append(example)
+        with stopwatch.timing(Step.READING):
+            slices = whole_slices(source) if of_classes else brain_slices(source)
+        stopwatch.count(Step.READING, len(slices.found))
+        for each in slices.found:
+            if wanted in (None, each.key):
+                example = _example(each, number, describers, other_framing in framings, stopwatch)
+                by_key[each.key].append(example)
             if max(len(sources), sum(map(len, by_key.values()))) > MOST_SLICES:
                 raise DataError(
                     f"There are more than {MOST_SLICES:,} slices, the limit: use a part of the data."
                 )
-        if not found:
+        if not slices.found:
             left_out += 1
             request.warn(f"{source.place} was left out: {slices.reason}")
         progress((number + 1) / len(sources))
@@ -154,47 +160,32 @@ def load_datasets(request: Request, describers: Describers, commonest_only: bool
     return datasets
 
 
-@dataclass(frozen=True)
-class _Slices:
-    """(key, picture, label) for each usable slice of a source, and the reason in case there is none."""
-
-    found: Iterator[tuple[str, Picture, str]]
-    reason: str
-    modality: str = "MR"
-
-    def __iter__(self) -> Iterator[tuple[str, Picture, str]]:
-        return self.found
-
-
-def _whole_slices(source: Source) -> _Slices:
-    stack = SliceStack.of(source.load())
-    pixels = signal(stack)
-    pictures = (whole_picture(pixels[index]) for index in _sampled(stack))
-    return _Slices(
-        ((PICTURES, each, source.class_name) for each in pictures if each.image.any()),
-        "It is blank.",
-        modality(stack.scan.details),
+def _example(found: Slice, scan: int, describers: Describers, both: bool, stopwatch: Stopwatch) -> _Example:
+    """With `both`, the slice is also described in its other framing."""
+    picture = found.picture
+    with stopwatch.timing(Step.DESCRIBING, images=1):
+        vectors = _described(picture, describers)
+    other_vectors = {}
+    brainless = False
+    if both:
+        other = found.other_picture()
+        brainless = other is None
+        other_vectors = vectors if other is None else _described(other, describers)
+    return _Example(
+        scan=scan,
+        label=found.label,
+        vectors=vectors,
+        other_vectors=other_vectors,
+        brainless=brainless,
+        area=float(np.mean(picture.image > 0.1 if found.key == PICTURES else picture.mask)),
+        profile=profile(picture),
+        thumbprint=thumbprint(picture.image),
+        modality=found.modality,
     )
 
 
-def _brain_slices(source: Source) -> _Slices:
-    stack = SliceStack.of(source.load())
-    labels = [source.class_name] * len(stack)
-    if source.lesions:
-        labels = [LESION if seen else NONE for seen in positive_slices(stack, source.lesions(stack))]
-    surveyed = survey(stack, source.sequence)
-    pixels = signal(stack)
-    found = (
-        (str(surveyed.sequence), brain_picture(pixels[i], surveyed.brain[i], surveyed.pixel_mm), labels[i])
-        for i in _sampled(stack)
-        if not surveyed.slice_reason(i)
-    )
-    return _Slices(found, surveyed.slice_reason(len(stack) // 2) or "It shows no brain.")
-
-
-def _sampled(stack: SliceStack) -> range:
-    step = max(1, int(_SAMPLING_MM / stack.spacing_mm[0] + 0.01)) if stack.spacing_mm else 1
-    return range(len(stack) // 2 % step, len(stack), step)
+def _described(picture: Picture, describers: Describers) -> dict[str, np.ndarray]:
+    return {method: describe(picture) for method, describe in describers.items()}
 
 
 def _dataset(
@@ -214,9 +205,7 @@ def _dataset(
     return Dataset(
         key=key,
         classes=classes,
-        vectors={
-            method: np.array([each.vectors[method] for each in examples]) for method in examples[0].vectors
-        },
+        vectors=_stacked([each.vectors for each in examples]),
         codes=np.array([classes.index(label) for label in labels]),
         groups=groups,
         subjects=subjects,
@@ -225,7 +214,13 @@ def _dataset(
         profiles=np.array([each.profile for each in examples]),
         left_out=left_out,
         modalities=frozenset(each.modality for each in examples),
+        other_vectors=_stacked([each.other_vectors for each in examples]),
+        brainless=sum(each.brainless for each in examples),
     )
+
+
+def _stacked(rows: list[Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    return {method: np.array([row[method] for row in rows]) for method in rows[0]}
 
 
 def _lookalike_groups(examples: list[_Example], origins: list[Source]) -> np.ndarray:
@@ -257,9 +252,13 @@ def _check_classes(members: list[tuple[str, Any, str]]) -> None:
         raise DataError(f"Training needs at least {_FEWEST_GROUPS} patients.")
 
 
+def is_named_like_a_control(class_name: str) -> bool:
+    return bool(_NEGATIVE_NAME.match(class_name))
+
+
 def _class_order(names: set[str], positive: str | None) -> tuple[str, ...]:
     if positive is not None and (positive not in names or len(names) != 2 or positive == NONE):
         raise DataError(f"--positive must name one of two classes. There are: {', '.join(sorted(names))}.")
     if len(names) > 2:
         return tuple(sorted(names))
-    return tuple(sorted(names, key=lambda name: (name == positive, not _NEGATIVE_NAME.match(name), name)))
+    return tuple(sorted(names, key=lambda name: (name == positive, not is_named_like_a_control(name), name)))

@@ -20,3 +20,19 @@ def assign_folds(codes: np.ndarray, groups: np.ndarray, fold_count: int, seed: i
         folds[group] = np.lexsort((loads.sum(axis=1), loads @ shares[group]))[0]
         loads[folds[group]] += shares[group]
     return folds[members]
+
+
+def folds_by_image(codes: np.ndarray, fold_count: int, seed: int) -> np.ndarray:
+    """As `assign_folds`, but as the papers split: with no regard for patients or near-duplicates."""
+    return assign_folds(codes, np.arange(len(codes)), fold_count, seed)
+
+
+def sides_tested(folds: np.ndarray) -> list[np.ndarray]:
+    """For each of the (row,) `folds`, the bool mask of its rows."""
+    return [folds == fold for fold in np.unique(folds)]
+
+
+def leaked_share(groups: np.ndarray, tests: list[np.ndarray]) -> float:
+    """The share of the tested rows whose group is also on their training side."""
+    leaked = np.concatenate([np.isin(groups[test], groups[~test]) for test in tests])
+    return float(leaked.mean())

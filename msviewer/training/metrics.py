@@ -35,7 +35,8 @@ def figures_with_intervals(
     result = {}
     for name, (value, *resampled) in zip(METRICS, values, strict=True):
         defined = [each for each in resampled if np.isfinite(each)]
-        low, high = np.percentile(defined, (2.5, 97.5)) if defined else (np.nan, np.nan)
+        # Every resampling of a single group is that group, which would feign an interval of no width.
+        low, high = np.percentile(defined, (2.5, 97.5)) if defined and count > 1 else (np.nan, np.nan)
         result[name] = {"value": _plain(value), "low": _plain(low), "high": _plain(high)}
     return result
 
@@ -56,6 +57,14 @@ def predictions(probabilities: np.ndarray) -> np.ndarray:
     if probabilities.shape[-1] == 2:
         return (probabilities[..., 1] >= 0.5).astype(int)
     return probabilities.argmax(axis=-1)
+
+
+def agreement(first: np.ndarray, second: np.ndarray) -> dict[str, float | None]:
+    """The `share` of two (row,) verdicts that are the same, and Cohen's `kappa`."""
+    same = np.mean(first == second)
+    by_chance = sum(np.mean(first == verdict) * np.mean(second == verdict) for verdict in np.unique(first))
+    kappa = (same - by_chance) / (1 - by_chance) if by_chance < 1 else np.nan
+    return {"share": _plain(same), "kappa": _plain(kappa)}
 
 
 def _weighted_figures(codes: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -3,16 +3,16 @@
 import base64
 import io
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msviewer import storage
-from msviewer.methods.reading import VOTER_TITLES
 from msviewer.quiet import quietly
 from msviewer.training.metrics import METRICS
 from msviewer.training.request import Evaluation
+from msviewer.training.result_tables import Table, interval, title_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 JSON_NAME = "evaluation.json"
 PAGE_NAME = "evaluation.html"
 FORMAT_VERSION = 1
-_TITLES = {"f_score": "F-score", "auc": "AUC", **VOTER_TITLES}
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
@@ -62,17 +61,10 @@ def mask_sentence(masks: Mapping[str, float]) -> str:
     )
 
 
-def interval(figure: Mapping[str, float | None] | float | None) -> str:
-    if isinstance(figure, Mapping):
-        return f"{interval(figure['value'])} ({interval(figure['low'])}\N{EN DASH}{interval(figure['high'])})"
-    return "n/a" if figure is None else f"{figure:.2f}"
-
-
 def _page(evaluation: Evaluation) -> str:
     results = evaluation.results
-    experiments = evaluation.results.get("studies", {})
     title = escape(f"Evaluation of {results['method']}")
-    rows = {_title(name): each for name, each in results.get("voters", {}).items()}
+    rows = {title_of(name): each for name, each in results.get("voters", {}).items()}
     rows = rows or {results["method"]: results["figures"]}
     if "mean_over_scans" in results:
         rows["Within a scan, as a mean over scans"] = results["mean_over_scans"]
@@ -80,24 +72,14 @@ def _page(evaluation: Evaluation) -> str:
     parts = [
         f"<h1>{title}</h1>",
         *(f"<p>{escape(text)}</p>" for text in _method_notes(results)),
-        _table(rows),
+        _figures_table(rows),
     ]
     if results.get("masks", {}).get("scans"):
         parts.append(f"<h2>Outlines</h2><p>{mask_sentence(results['masks'])}</p>")
-    if "svm_on_subsets" in experiments:
-        kept = experiments["features_kept"]
-        parts += [
-            f"<h2>Does selection help?</h2><p>The whales kept {min(kept):,} to {max(kept):,} of "
-            f"{experiments['features']:,} features. Each row is an SVM; the random subset is as large.</p>",
-            _table({_title(name): each for name, each in experiments["svm_on_subsets"].items()}),
-        ]
-    if "effective_parameters" in experiments:
-        used = experiments["effective_parameters"]
-        count = experiments["parameters"]
-        parts.append(f"<p>On all slices, a network has {used:.0f} effective parameters of {count}.</p>")
+    parts += map(_section, evaluation.tables)
     parts += ["<h2>Plots</h2>", *(_figure(caption, plot) for caption, plot in evaluation.plots.items())]
     folds = {f"Repeat {f['repeat']}, fold {f['fold']} ({f['slices']} slices)": f for f in results["folds"]}
-    parts += ["<h2>Each fold</h2>", _table(folds), "<p>For research use, not for diagnosis.</p>"]
+    parts += ["<h2>Each fold</h2>", _figures_table(folds), "<p>For research use, not for diagnosis.</p>"]
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
     opening = f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE}</style></head><body>'
     return "\n".join([opening, *parts, "</body></html>\n"])
@@ -130,15 +112,21 @@ def _method_notes(results: Mapping[str, Any]) -> Iterable[str]:
     yield f"Figures are pooled over held-out slices, with 95% intervals from resampling {unit}. {sense}"
 
 
-def _title(name: str) -> str:
-    return _TITLES.get(name, name.replace("_", " ").capitalize())
+def _figures_table(rows: Mapping[str, Mapping[str, Any]]) -> str:
+    cells = [[label, *(interval(figures[name]) for name in METRICS)] for label, figures in rows.items()]
+    return _grid(["", *map(title_of, METRICS)], cells)
 
 
-def _table(rows: Mapping[str, Mapping[str, Any]]) -> str:
-    lines = ["<tr><th></th>" + "".join(f"<th>{_title(name)}</th>" for name in METRICS) + "</tr>"]
-    for label, figures in rows.items():
-        cells = "".join(f"<td>{interval(figures[name])}</td>" for name in METRICS)
-        lines.append(f"<tr><td>{escape(label)}</td>{cells}</tr>")
+def _section(table: Table) -> str:
+    notes = "".join(f"<p>{escape(note)}</p>" for note in table.notes)
+    return f"<h2>{escape(table.title)}</h2>{_grid(table.header, table.rows)}{notes}"
+
+
+def _grid(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    lines = [line("th", header), *(line("td", row) for row in rows)]
     return '<div style="overflow-x: auto"><table>' + "\n".join(lines) + "</table></div>"
 
 

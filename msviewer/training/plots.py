@@ -24,17 +24,19 @@ def new_plot(x_label: str, y_label: str, size: tuple[float, float] = (4.6, 3.8))
 def outcome_plots(codes: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]) -> dict[str, Figure]:
     """By caption, for (row,) true class indices and (repeat, row, class) held-out probabilities."""
     codes, pooled = np.tile(codes, len(probabilities)), np.concatenate(list(probabilities))
-    names = [name.replace("$", r"\$") for name in classes]  # Between dollars, matplotlib reads formulae.
+    names = _literal(classes)
+    counts = confusion_matrix(codes, predictions(pooled))
     return {
-        "Confusion matrix: held-out slices, summed over the repeats.": _confusion(codes, pooled, names),
+        "Confusion matrix: held-out slices, summed over the repeats.": confusion_plot(counts, classes),
         "ROC of the held-out slices.": _roc(codes, pooled, names),
         "Calibration, with the classes weighted equally as in training.": _calibration(codes, pooled, names),
     }
 
 
-def _confusion(codes: np.ndarray, probabilities: np.ndarray, names: list[str]) -> Figure:
-    counts = confusion_matrix(codes, predictions(probabilities))
-    shares = counts / counts.sum(axis=1, keepdims=True)
+def confusion_plot(counts: np.ndarray, classes: Sequence[str]) -> Figure:
+    """`counts` are (truth, verdict)."""
+    names = _literal(classes)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     extra = 0.25 * max(len(names) - 5, 0)
     figure, axes = new_plot("Verdict", "Truth", (4.6 + extra, 3.8 + extra))
     axes.pcolormesh(range(len(names)), range(len(names)), shares, cmap="Blues", vmin=0, vmax=1)
@@ -45,6 +47,11 @@ def _confusion(codes: np.ndarray, probabilities: np.ndarray, names: list[str]) -
         colour = "white" if shares[row, column] > 0.6 else "black"
         axes.text(column, row, str(count), ha="center", va="center", color=colour)
     return figure
+
+
+def _literal(classes: Sequence[str]) -> list[str]:
+    """Between dollars, matplotlib would read a formula."""
+    return [name.replace("$", r"\$") for name in classes]
 
 
 def _roc(codes: np.ndarray, probabilities: np.ndarray, names: list[str]) -> Figure:

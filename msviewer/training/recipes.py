@@ -1,32 +1,30 @@
-"""How each paper's method is fitted, and the experiments that its paper makes of it."""
+"""How each paper's method is fitted: its features, their selection and its classifier."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from msviewer.features.composite import COMPOSITE_NAMES
-from msviewer.methods import texture
 from msviewer.methods.composite import HIDDEN, CompositeHead, CompositeModel
 from msviewer.methods.preparation import Picture
 from msviewer.methods.slices import Head, SliceModel
+from msviewer.methods.texture import KEPT_FEATURES, TextureHead, TextureModel
 from msviewer.methods.vgg16_woa import CNN_HEAD, Vgg16Head, Vgg16WoaModel, whale_selection
-from msviewer.progress import Progress, step_of
-from msviewer.selection.ranking import anova, rank_sum_scores
-from msviewer.training import metrics
+from msviewer.selection.ranking import anova, best_first, rank_sum_scores
 from msviewer.training.cache import Arrays, cached
 from msviewer.training.dataset import Dataset
 from msviewer.training.request import Request
-from msviewer.training.validation import Fit, held_out_probabilities
-
-_KEPT_COUNTS = (1, 2, 3, 5, 8, 12, 18, len(COMPOSITE_NAMES))
+from msviewer.training.stopwatch import Step
 
 
 @dataclass(eq=False)
 class Recipe(ABC):
-    """One paper's method, with the settings of a request."""
+    """One paper's method, with the settings of a request.
+
+    Its methods take (row, feature) `vectors`, and (row,) class indices and groups.
+    """
 
     model_class: ClassVar[type[SliceModel]]
     defaults: ClassVar[dict[str, Any]] = {}
@@ -43,75 +41,51 @@ class Recipe(ABC):
     def vectors(self, dataset: Dataset) -> np.ndarray:
         return dataset.vectors[self.model_class.method]
 
-    @abstractmethod
-    def fit(self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> Head: ...
+    def fit(self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> Head:
+        with self.request.stopwatch.timing(Step.SELECTING, len(codes)):
+            selected = self.select(vectors, codes, groups)
+        with self.request.stopwatch.timing(Step.TRAINING, len(codes)):
+            return self.train(vectors, codes, groups, selected)
 
     @abstractmethod
-    def experiments(self, dataset: Dataset, folds: np.ndarray, progress: Progress) -> dict[str, Any]:
-        """The numbers behind the paper's own plots, as plain JSON. `folds` is (row,)."""
+    def select(self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> Any:
+        """The features to keep, in the form that `train` takes."""
 
-    def _held_out(self, fit: Fit, dataset: Dataset, folds: np.ndarray, progress: Progress) -> dict[str, Any]:
-        outputs = held_out_probabilities(
-            fit, self.vectors(dataset), dataset.codes, dataset.groups, folds, progress
-        )
-        return metrics.figures_with_intervals(
-            dataset.codes, outputs[None, ..., -1], dataset.groups, self.request.seed
-        )
+    @abstractmethod
+    def train(self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray, selected: Any) -> Head: ...
 
 
 class TextureRecipe(Recipe):
-    model_class = texture.TextureModel
+    model_class = TextureModel
+    defaults: ClassVar = {"tolerance": 0.0}
 
-    def fit(self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> texture.TextureHead:
-        return texture.TextureHead.fit(vectors, codes, groups, True, self.request.seed)
+    def select(self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> list[int]:
+        scores, _ = anova(vectors, codes)
+        return sorted(best_first(scores)[:KEPT_FEATURES].tolist())
 
-    def experiments(self, dataset: Dataset, folds: np.ndarray, progress: Progress) -> dict[str, Any]:
-        vectors = self.vectors(dataset)
-        voters = self.fit(vectors, dataset.codes, dataset.groups).voters
-        typical = dict(zip(texture.FEATURE_NAMES, np.median(vectors, axis=0).tolist(), strict=True))
-        scores, p_values = anova(vectors, dataset.codes)
-        progress(1.0)
-        return {
-            "anova": {
-                name: {"f": score, "p": p, "kept": name in voters.names}
-                for name, score, p in zip(
-                    texture.FEATURE_NAMES, scores.tolist(), p_values.tolist(), strict=True
-                )
-            },
-            "memberships": {
-                each.name: {"positions": each.positions, "curves": [m.curve for m in each.memberships]}
-                for each in voters.explain(typical).anfis.inputs
-            },
-            "training_error": voters.hybrid.anfis_.training_errors_,
-        }
+    def train(
+        self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray, selected: list[int]
+    ) -> TextureHead:
+        return TextureHead.fit(
+            vectors, codes, groups, self.request.seed, selected, self.settings["tolerance"]
+        )
 
 
 class CompositeRecipe(Recipe):
     model_class = CompositeModel
     defaults: ClassVar = {"hidden": HIDDEN, "keep": len(COMPOSITE_NAMES)}
 
-    def fit(
-        self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray, **changes: Any
-    ) -> CompositeHead:
-        return CompositeHead.fit(vectors, codes, groups, self.request.seed, **(self.settings | changes))
+    def select(self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> list[int]:
+        return self.ranked(vectors, codes)[: self.settings["keep"]]
 
-    def experiments(self, dataset: Dataset, folds: np.ndarray, progress: Progress) -> dict[str, Any]:
-        vectors = self.vectors(dataset)
-        accuracies = {}
-        for done, keep in enumerate(_KEPT_COUNTS):
-            part = step_of(progress, done, len(_KEPT_COUNTS))
-            fit = partial(self.fit, keep=keep, networks=1)
-            accuracies[str(keep)] = self._held_out(fit, dataset, folds, part)["accuracy"]
-        network = self.fit(vectors, dataset.codes, dataset.groups).network
-        return {
-            "feature_ranks": dict(
-                zip(COMPOSITE_NAMES, rank_sum_scores(vectors, dataset.codes).tolist(), strict=True)
-            ),
-            "accuracy_by_features_kept": accuracies,
-            "training_error": network.training_errors_,
-            "parameters": network.n_parameters_,
-            "effective_parameters": round(network.effective_parameters_, 1),
-        }
+    def ranked(self, vectors: np.ndarray, codes: np.ndarray) -> list[int]:
+        """Every column, the best by Wilcoxon's test first."""
+        return best_first(rank_sum_scores(vectors, codes)).tolist()
+
+    def train(
+        self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray, selected: list[int]
+    ) -> CompositeHead:
+        return CompositeHead.fit(vectors, codes, groups, self.request.seed, selected, self.settings["hidden"])
 
 
 @dataclass(eq=False)
@@ -119,7 +93,7 @@ class Vgg16Recipe(Recipe):
     model_class = Vgg16WoaModel
     defaults: ClassVar = {"classifier": "ann"}
 
-    _selections: dict[tuple[bytes, ...], Arrays] = field(default_factory=dict)
+    _searches: dict[tuple[bytes, ...], Arrays] = field(default_factory=dict)
 
     def describe(self, picture: Picture) -> np.ndarray:
         def compute() -> Arrays:
@@ -127,53 +101,28 @@ class Vgg16Recipe(Recipe):
 
         return cached(self.request.cache, "vgg16-1", [picture.image, picture.mask], compute)["vector"]
 
-    def fit(self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> Vgg16Head:
-        learner = self.settings["classifier"]
-        support = None if learner == CNN_HEAD else self._selection(vectors, codes, groups)["support"]
-        return Vgg16Head.fit(vectors, codes, groups, self.request.seed, learner, support)
-
-    def experiments(self, dataset: Dataset, folds: np.ndarray, progress: Progress) -> dict[str, Any]:
+    def select(self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> np.ndarray | None:
         if self.settings["classifier"] == CNN_HEAD:
-            return {}
-        rng = np.random.default_rng(self.request.seed)
-        choices = {
-            "whales": lambda kept: kept,
-            "random_subset": rng.permutation,
-            "all_features": np.ones_like,
-        }
+            return None
+        return self.whale_search(vectors, codes, groups)["support"]
 
-        def fit_svm(choice: str, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> Vgg16Head:
-            support = choices[choice](self._selection(vectors, codes, groups)["support"])  # type: ignore[operator]
-            return Vgg16Head.fit(vectors, codes, groups, self.request.seed, "svm", support)
+    def train(
+        self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray, selected: np.ndarray | None
+    ) -> Vgg16Head:
+        return Vgg16Head.fit(vectors, codes, groups, self.request.seed, self.settings["classifier"], selected)
 
-        subsets = {
-            choice: self._held_out(
-                partial(fit_svm, choice), dataset, folds, step_of(progress, n, len(choices))
-            )
-            for n, choice in enumerate(choices)
-        }
-        vectors = self.vectors(dataset)
-        trains = [folds != fold for fold in np.unique(folds)]
-        selections = [self._selection(vectors[t], dataset.codes[t], dataset.groups[t]) for t in trains]
-        return {
-            "whale_convergence": [each["convergence"].tolist() for each in selections],
-            "features": vectors.shape[1],
-            "features_kept": [int(each["support"].sum()) for each in selections],
-            "svm_on_subsets": subsets,
-        }
-
-    def _selection(self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> Arrays:
-        """Kept like the features, because it is the same for every classifier."""
+    def whale_search(self, vectors: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> Arrays:
+        """The whales' `support` and `convergence`. They are kept, being the same for every classifier."""
 
         def compute() -> Arrays:
             selector = whale_selection(vectors, codes, groups, self.request.seed)
             return {"support": selector.support_, "convergence": np.array(selector.convergence_)}
 
         key = (vectors.sum(axis=1).tobytes(), codes.tobytes(), groups.tobytes())
-        if key not in self._selections:
+        if key not in self._searches:
             inputs = [vectors, codes, groups, np.array([self.request.seed])]
-            self._selections[key] = cached(self.request.cache, "whales-1", inputs, compute)
-        return self._selections[key]
+            self._searches[key] = cached(self.request.cache, "whales-1", inputs, compute)
+        return self._searches[key]
 
 
 RECIPES: dict[str, type[Recipe]] = {

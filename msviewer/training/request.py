@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from msviewer.methods.folder import StoredModel
 from msviewer.progress import Progress, no_progress
+from msviewer.training.result_tables import Table
+from msviewer.training.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,6 +23,7 @@ TRAINERS = {
 }
 OWN_OPTIONS = {
     "lesion": ("steps", "from_scratch"),
+    "texture": ("tolerance",),
     "composite": ("hidden", "keep"),
     "vgg16-woa": ("classifier",),
 }
@@ -42,6 +45,10 @@ class Request:
         cache: a folder for features that are slow to compute; None keeps nothing.
         stage: starts a named stage of the work, and gives its `Progress`.
         warn: takes a sentence on data that were left out.
+        experiments: also make the paper's slow experiments, on our folds.
+        as_published: also run the paper's own protocol. It needs `experiments`, to set beside it.
+        runs: how often that protocol repeats its cross-validation; None for the paper's number.
+        stopwatch: times the stages of the method.
     """
 
     data: Path
@@ -59,14 +66,25 @@ class Request:
     warn: Callable[[str], None] = lambda sentence: None
     labels: frozenset[int] | None = None
     by_image: bool = False
+    experiments: bool = False
+    as_published: bool = False
+    runs: int | None = None
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`results` is plain JSON in the layout of `validation.summarise`. `plots` are by their captions."""
+    """What `evaluate` found.
+
+    Attributes:
+        results: plain JSON, in the layout of `validation.summarise`.
+        plots: by their captions.
+        tables: of the paper's experiments, for the terminal and the page.
+    """
 
     results: Mapping[str, Any]
     plots: Mapping[str, "Figure"]
+    tables: Sequence[Table] = ()
 
 
 class Trainer(Protocol):

@@ -10,7 +10,7 @@ from msviewer.methods.slices import PICTURES
 from msviewer.training.dataset import Dataset, load_datasets
 from msviewer.training.recipes import RECIPES, Recipe
 from msviewer.training.request import Evaluation, Request
-from msviewer.training.validation import Validation, repeated_folds, summarise, validate
+from msviewer.training.validation import Validation, Watch, repeated_folds, summarise, validate
 
 
 def train(request: Request) -> StoredModel:
@@ -21,23 +21,28 @@ def train(request: Request) -> StoredModel:
 
 
 def evaluate(request: Request) -> Evaluation:
-    from msviewer.training import paper_plots, plots
+    # These import matplotlib, which `train` does without.
+    from msviewer.training import plots
+    from msviewer.training.experiments import running
 
     recipe = RECIPES[request.method](request)
-    (dataset,) = load_datasets(request, {request.method: recipe.describe}, commonest_only=True)
-    results, validation = measure(recipe, dataset)
-    experiments = recipe.experiments(dataset, validation.folds[0], request.stage("Making the paper's plots"))
+    describers = {request.method: recipe.describe}
+    (dataset,) = load_datasets(request, describers, commonest_only=True, framings=running.framings(request))
+    experiments = running.EXPERIMENTS[request.method](recipe, dataset)
+    results, validation = measure(recipe, dataset, experiments.watch)
     drawn = plots.outcome_plots(dataset.codes, validation.probabilities[..., -1], dataset.classes)
     results = {"method": request.method, "settings": recipe.settings, **results}
-    return Evaluation(results | {"studies": experiments}, drawn | paper_plots.draw(experiments))
+    return running.with_experiments(Evaluation(results, drawn), experiments, validation)
 
 
-def measure(recipe: Recipe, dataset: Dataset) -> tuple[dict[str, Any], Validation]:
+def measure(
+    recipe: Recipe, dataset: Dataset, watch: Watch | None = None
+) -> tuple[dict[str, Any], Validation]:
     """Cross-validate on the folds that the recipe's request asks for."""
     request = recipe.request
     folds = repeated_folds(dataset, request.folds, request.repeats, request.seed)
     progress = request.stage(f"Cross-validating {request.method} on {dataset.key}")
-    validation = validate(dataset, recipe.vectors(dataset), recipe.fit, folds, request.seed, progress)
+    validation = validate(dataset, recipe.vectors(dataset), recipe.fit, folds, request.seed, progress, watch)
     return summarise(dataset, validation, recipe.model_class.voter_names, request.seed), validation
 
 

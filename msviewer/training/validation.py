@@ -14,11 +14,13 @@ from msviewer.methods.slices import Head
 from msviewer.progress import Progress, no_progress, step_of
 from msviewer.training import metrics
 from msviewer.training.dataset import Dataset
-from msviewer.training.folds import assign_folds
+from msviewer.training.folds import assign_folds, sides_tested
 from msviewer.training.tables import DataError
 
 Fit = Callable[[np.ndarray, np.ndarray, np.ndarray], Head]
 """Trains a head on (row, feature) vectors, class indices and groups. It sees no row of the test fold."""
+Watch = Callable[[Any, np.ndarray], None]
+"""Is shown each fold's trained head, and the (row,) bool mask of its test side."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,26 +58,41 @@ def held_out_probabilities(
     groups: np.ndarray,
     folds: np.ndarray,
     progress: Progress = no_progress,
+    watch: Watch | None = None,
 ) -> np.ndarray:
     """(row, class, voter): each row's outputs from the head that was trained without its fold."""
-    tests = [folds == fold for fold in np.unique(folds)]
+    tests = sides_tested(folds)
     outputs = []
     for test in tests:
-        outputs.append(fit(vectors[~test], codes[~test], groups[~test]).probabilities(vectors[test]))
+        head = fit(vectors[~test], codes[~test], groups[~test])
+        outputs.append(head.probabilities(vectors[test]))
+        if watch:
+            watch(head, test)
         progress(len(outputs) / len(tests))
     return np.concatenate(outputs)[np.argsort(np.concatenate([np.flatnonzero(test) for test in tests]))]
 
 
 def validate(
-    dataset: Dataset, vectors: np.ndarray, fit: Fit, folds: np.ndarray, seed: int, progress: Progress
+    dataset: Dataset,
+    vectors: np.ndarray,
+    fit: Fit,
+    folds: np.ndarray,
+    seed: int,
+    progress: Progress,
+    watch: Watch | None = None,
 ) -> Validation:
-    """The controls use the first repeat's folds."""
+    """The controls and `watch` get the first repeat's folds."""
+    run_count = len(folds) + 1
+    real = []
+    for number, repeat in enumerate(folds):
+        part = step_of(progress, number, run_count)
+        watcher = watch if number == 0 else None
+        real.append(
+            held_out_probabilities(fit, vectors, dataset.codes, dataset.groups, repeat, part, watcher)
+        )
     shuffled_codes = _shuffled(dataset.codes, folds[0], seed)
-    runs = [*((dataset.codes, repeat) for repeat in folds), (shuffled_codes, folds[0])]
-    *real, shuffled = (
-        held_out_probabilities(fit, vectors, codes, dataset.groups, run, step_of(progress, n, len(runs)))
-        for n, (codes, run) in enumerate(runs)
-    )
+    part = step_of(progress, len(folds), run_count)
+    shuffled = held_out_probabilities(fit, vectors, shuffled_codes, dataset.groups, folds[0], part)
     return Validation(folds, np.array(real), shuffled_codes, shuffled[..., -1], area_only(dataset, folds[0]))
 
 
@@ -90,7 +107,7 @@ def summarise(
         return metrics.figures_with_intervals(truth, probabilities, dataset.groups, seed)
 
     results: dict[str, Any] = {
-        "split": "by patient" if dataset.subjects else "by image",
+        "split": dataset.split,
         "input": dataset.key,
         "classes": list(dataset.classes),
         "positive_class": dataset.classes[1] if len(dataset.classes) == 2 else None,
@@ -142,7 +159,7 @@ def _shuffled(codes: np.ndarray, folds: np.ndarray, seed: int) -> np.ndarray:
 def area_only(dataset: Dataset, folds: np.ndarray) -> np.ndarray:
     areas = dataset.areas[:, None]
     outputs = np.empty((len(folds), len(dataset.classes)))
-    for test in (folds == fold for fold in np.unique(folds)):
+    for test in sides_tested(folds):
         if len(known := np.unique(dataset.codes[~test])) == 1:  # such as pictures that all show a lesion
             outputs[test] = np.eye(len(dataset.classes))[known]
             continue

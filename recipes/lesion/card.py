@@ -15,7 +15,7 @@ from msviewer.training.lesion.figures import OneVoter, Outcome, joined, mask_fig
 from msviewer.training.lesion.site import fingerprint
 from msviewer.training.lesion.trials import FoldNetworks, Form, Trial
 from msviewer.training.lesion.voting import Examples, FinderAlone, what_adds_what
-from msviewer.training.page import interval
+from msviewer.training.result_tables import interval
 from recipes.lesion import calibration
 from recipes.lesion.ablation import WITHHELD, read_again
 from recipes.lesion.anatomy_figures import anatomy_figures

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from msviewer.methods.reading import VOTER_TITLES, VOTERS
-from msviewer.training.page import interval
+from msviewer.training.result_tables import interval
 from recipes.lesion.card import EVERY_FLAIR
 from recipes.manual import table
 

@@ -8,7 +8,7 @@ from sklearn.datasets import make_blobs
 from sklearn.utils.estimator_checks import check_estimator
 
 from msviewer.classifiers import BayesianMlpClassifier
-from msviewer.classifiers.levenberg import TanhNetwork, train_network
+from msviewer.classifiers.levenberg import Curvature, TanhNetwork, train_network
 
 
 def test_scikit_learn_checks():
@@ -29,6 +29,18 @@ def test_the_jacobian_matches_autograd(sizes):
 
     expected = torch.autograd.functional.jacobian(outputs, torch.tensor(network.parameters))
     np.testing.assert_allclose(network.jacobian(inputs), expected.numpy(), atol=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(5, 12), (12, 5)])
+def test_the_curvature_matches_the_textbook_with_few_targets_or_many(shape):
+    rng = np.random.default_rng(0)
+    jacobian, vector = rng.normal(size=shape), rng.normal(size=shape[1])
+    hessian = jacobian.T @ jacobian
+    eigenvalues = np.linalg.eigvalsh(hessian)
+    curvature = Curvature(jacobian)
+    assert curvature.effective_parameters(0.7) == pytest.approx(np.sum(eigenvalues / (eigenvalues + 0.7)))
+    expected = np.linalg.solve(hessian + 0.7 * np.eye(shape[1]), vector)
+    np.testing.assert_allclose(curvature.solve(vector, 0.7), expected)
 
 
 def test_an_oversized_network_uses_no_more_parameters_than_a_small_one():

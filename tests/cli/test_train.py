@@ -42,8 +42,8 @@ def test_a_trained_model_names_new_pictures_and_refuses_foreign_ones(classes, tm
 @pytest.mark.parametrize(
     ("options", "captions"),
     [
-        (["texture"], ["ANOVA", "memberships"]),
-        (["composite", "--hidden", "2"], ["Wilcoxon", "number of features"]),
+        (["texture"], ["ANOVA", "memberships", "Test RMSE", "kappa"]),
+        (["composite", "--hidden", "2"], ["Wilcoxon", "number of features", "Time for each stage"]),
     ],
 )
 def test_evaluate_writes_json_and_a_page_that_needs_nothing_else(classes, tmp_path, options, captions):
@@ -60,6 +60,27 @@ def test_evaluate_writes_json_and_a_page_that_needs_nothing_else(classes, tmp_pa
     assert "already holds" in run(*arguments).stderr
 
 
+def test_as_published_sets_the_papers_protocol_beside_its_figures_and_ours(classes, tmp_path, monkeypatch):
+    monkeypatch.setattr("msviewer.training.experiments.composite.RESTARTS", 2)
+    monkeypatch.setattr("msviewer.training.experiments.composite._KEPT_COUNTS", (3,))
+    options = ("--method", "composite", "--hidden", 2, "--folds", 2, "--repeats", 1, "--as-published")
+    printed = run("evaluate", classes, "--out", tmp_path, *options).stdout
+    results = json.loads((tmp_path / "evaluation.json").read_text())
+    published = results["as_published"]
+    assert [len(each["networks"]["26"]["trials"]) for each in (results["studies"], published["studies"])] == [
+        2,
+        5,
+    ]
+    assert re.search(r"25\+10 units: accuracy \(%\) +97\.81 +Table 3 +\d+\.\d \(.*\) +\d+\.\d \(", printed)
+    for text in (" ".join(printed.split()), (tmp_path / "evaluation.html").read_text("utf-8")):
+        assert all(words in text for words in ("The data differ", "What leaks", "the last column leaks too"))
+
+
+def test_the_lesion_method_has_no_paper(classes, tmp_path):
+    result = run("evaluate", classes, "--out", tmp_path, "--method", "lesion", "--as-published")
+    assert result.exit_code == 2 and "for the papers' methods" in result.stderr
+
+
 def test_mistakes_are_refused_before_any_work(classes, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     for out, options, message in [
@@ -67,6 +88,7 @@ def test_mistakes_are_refused_before_any_work(classes, tmp_path):
         (classes / "model", [], "inside DATA"),
         (tmp_path / "new", ["--keep", "3"], "not an option of texture"),
         (tmp_path / "new", ["--class", "fine"], "NAME=FOLDER"),
+        (tmp_path / "new", ["--tolerance", "nan"], "from 0 to 1"),
     ]:
         result = run("train", classes, "--method", "texture", "--out", out, *options)
         assert result.exit_code and message in result.stderr

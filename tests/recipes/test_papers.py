@@ -29,6 +29,6 @@ def test_the_page_puts_every_method_on_the_lesion_models_folds(monkeypatch):
     results, validation = measure(recipe, dataset)
     results |= papers._further_splits(recipe, dataset, validation.folds[0])
     lesion = {"FLAIR": {"figures": results["controls"]["brain_area"]}}
-    first_table = papers._tables({"lesion": lesion, "texture": {"FLAIR": results}}).split("\n\n")[1]
-    assert "| `lesion` | 0.50" in first_table
-    assert "| `texture` | 1.00" in first_table
+    first_block = papers._tables({"lesion": lesion, "texture": {"FLAIR": results}}).split("six folds")[0]
+    assert "| `lesion` | 0.50" in first_block
+    assert "| `texture` | 1.00" in first_block

@@ -3,7 +3,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
+from msviewer.bundled import SAMPLE_SCAN
 from msviewer.training.dataset import load_datasets
+from msviewer.training.pictures import Framing
 from msviewer.training.request import Request
 from msviewer.training.tables import DataError
 from tests.training.pictures import write_classes
@@ -32,6 +34,21 @@ def test_near_duplicates_share_a_group(tmp_path):
     assert "the folds are by image" in said[0]
     assert dataset.groups.tolist() == [0, 1, 2, 3, 4, 5, 3, 3]
     assert not dataset.subjects
+
+
+def test_the_brain_is_cut_out_of_a_classes_pictures_where_there_is_one(tmp_path):
+    write_classes(tmp_path, {"a": 1, "b": 2}, 2)
+    head = np.asarray(nibabel.load(SAMPLE_SCAN).dataobj[..., 28]).T[::-1]
+    Image.fromarray(head).save(tmp_path / "b" / "head.png")
+    Image.fromarray(head[:12, :12] + np.eye(12, dtype=np.uint8)).save(tmp_path / "b" / "tiny.png")
+    describers = {"shown": lambda picture: np.array([picture.mask.mean()])}
+    (dataset,) = load_datasets(Request(tmp_path, "texture"), describers, framings=set(Framing))
+    whole, cut = (
+        dataset.framed(framing).vectors["shown"][:, 0] for framing in (Framing.WHOLE, Framing.BRAIN)
+    )
+    assert whole.tolist() == [1] * 6
+    assert 0.35 < cut[4] < 0.6 and cut[5] == 1
+    assert dataset.brainless == np.count_nonzero(cut == 1)
 
 
 def test_a_class_of_one_names_its_row(tmp_path):

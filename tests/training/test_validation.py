@@ -4,7 +4,7 @@ from sklearn import metrics as reference
 
 from msviewer.training import metrics
 from msviewer.training.cache import cached
-from msviewer.training.folds import assign_folds
+from msviewer.training.folds import assign_folds, folds_by_image, leaked_share, sides_tested
 from msviewer.training.validation import held_out_probabilities
 
 
@@ -38,6 +38,11 @@ def test_more_slices_of_the_same_patients_do_not_narrow_an_interval():
     assert few["auc"]["low"] < few["auc"]["value"] < few["auc"]["high"]
 
 
+def test_one_patient_gives_no_interval():
+    figures = metrics.figures_with_intervals(np.arange(2), np.eye(2)[None], np.zeros(2))
+    assert figures["accuracy"] == {"value": 1, "low": None, "high": None}
+
+
 def test_a_fold_of_one_class_has_no_auc():
     assert metrics.figures(np.ones(3, int), np.full((3, 2), 0.5))["auc"] is None
 
@@ -49,6 +54,28 @@ def test_folds_keep_patients_whole_spread_the_classes_and_change_with_the_seed()
     assert all(len(set(first[groups == group])) == 1 for group in range(24))
     assert all(set(codes[first == fold]) == {0, 1} for fold in range(6))
     assert reference.adjusted_rand_score(first, second) < 0.8
+
+
+def test_only_folds_by_image_leak_patients():
+    groups = np.arange(60) // 10
+    codes = np.arange(60) % 2
+    by_image = folds_by_image(codes, 5, 0)
+    assert np.bincount(by_image, codes).tolist() == [6] * 5
+    assert leaked_share(groups, sides_tested(by_image)) == 1
+    assert leaked_share(groups, sides_tested(assign_folds(codes, groups, 5, 0))) == 0
+    assert leaked_share(groups, [np.arange(60) < 15]) == pytest.approx(1 / 3)
+
+
+def test_agreement_matches_scikit_learn():
+    rng = np.random.default_rng(0)
+    first = rng.integers(3, size=100)
+    second = np.where(rng.random(100) < 0.6, first, 3)
+    expected = {
+        "share": reference.accuracy_score(first, second),
+        "kappa": reference.cohen_kappa_score(first, second),
+    }
+    assert metrics.agreement(first, second) == pytest.approx(expected, abs=1e-4)
+    assert metrics.agreement(np.ones(4), np.ones(4)) == {"share": 1, "kappa": None}
 
 
 def test_each_row_is_answered_by_a_head_that_never_saw_it():

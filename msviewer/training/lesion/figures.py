@@ -11,9 +11,9 @@ from msviewer.methods.lesion import Voting
 from msviewer.methods.reading import VOTERS
 from msviewer.methods.voters import Features
 from msviewer.training import metrics
-from msviewer.training.dataset import positive_slices
 from msviewer.training.lesion.scoring import Score, score
 from msviewer.training.lesion.trials import Trial
+from msviewer.training.pictures import positive_slices
 
 
 @dataclass(frozen=True, eq=False)
