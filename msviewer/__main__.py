@@ -1,4 +1,4 @@
-from msviewer.cli import main
+from msviewer.cli.process import run
 
 if __name__ == "__main__":
-    main(prog_name="msviewer")
+    run()

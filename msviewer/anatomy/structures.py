@@ -57,10 +57,11 @@ COARSE_LEGEND: Legend = {
 
 
 def mask_of(labels: np.ndarray, values: Iterable[int]) -> np.ndarray:
-    """Where a uint8 map holds one of `values`. Several times faster than `numpy.isin`."""
-    table = np.zeros(256, bool)
-    table[list(values)] = True
-    return table[labels]
+    """Where a uint8 map holds one of `values`. Many times faster than `numpy.isin` or a table."""
+    mask = np.zeros(labels.shape, bool)
+    for value in values:
+        mask |= labels == int(value)
+    return mask
 
 
 def volumes_ml(anatomy: np.ndarray, legend: Legend, voxel_mm3: float) -> dict[str, float]:

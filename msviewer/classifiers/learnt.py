@@ -8,7 +8,6 @@ from dataclasses import asdict
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from msviewer.classifiers.markov import HiddenMarkov
@@ -105,7 +104,7 @@ class LearntHmm(Learnt):
         scores = self.scaling_.transform(X)
         shares = np.zeros((STEP_COUNT, max(map(len, self.codebooks_)), len(X)))
         for step, (columns, codebook) in enumerate(zip(self.steps_, self.codebooks_, strict=True)):
-            distances = cdist(codebook, scores[:, columns], "sqeuclidean")
+            distances = ((codebook[:, None] - scores[:, columns]) ** 2).sum(-1)
             shares[step, : len(codebook)] = softmax(-distances / (2 * self.blurs_[step]), axis=0)
         return shares
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 
@@ -41,6 +40,8 @@ class Perceptron:
 
         start = np.concatenate([np.full(opinion_count, 1 / opinion_count), np.zeros(class_count)])
         bounds = [(0, None)] * opinion_count + [(None, None) if biased else (0, 0)] * class_count
+        from scipy.optimize import minimize  # slow to import, and reading a scan fits nothing
+
         best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds)
         return cls(*np.split(best.x, [opinion_count]))
 

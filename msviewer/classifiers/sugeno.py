@@ -7,7 +7,6 @@ Chiu, "Fuzzy model identification based on cluster estimation", J. Intell. Fuzzy
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from scipy.special import expit, softmax
 
 _SQUASH, _ACCEPT, _REJECT = 1.25, 0.5, 0.15  # The defaults of MATLAB's genfis2, which the paper used.
@@ -18,6 +17,8 @@ _TINY = 1e-12
 
 def subtractive_centres(points: np.ndarray, weights: np.ndarray, radius: float, most: int) -> list[int]:
     """Indices of up to `most` cluster centres among (row, axis) `points`, the densest first."""
+    from scipy.spatial.distance import cdist  # slow to import, and reading a scan fits nothing
+
     distances = cdist(points, points, "sqeuclidean") / radius**2
     potential = np.exp(-4 * distances) @ weights
     first_peak = potential.max()

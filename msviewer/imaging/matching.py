@@ -1,10 +1,12 @@
 """Two aligned scans made alike in sharpness, shading and contrast, so that what differs is the patient."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from msviewer.imaging.volume import Volume
+from msviewer.threads import in_threads
 
 _SHADING_MM = 12.0
 _SHARPNESS_MM, _DENOISING_MM = 8.0, 0.8
@@ -29,7 +31,7 @@ def equally_blurred(fixed: Volume, moving: Volume, transform: np.ndarray) -> tup
     added = np.maximum(lacking, 0)
     resliced = moving.blurred(np.sqrt(added) * moving.spacing_mm).on(fixed, transform)
 
-    phases = (at % 1 for at in moving.positions_of(fixed, transform))
+    phases = (at - np.floor(at) for at in moving.positions_of(fixed, transform))
     variances = [
         phase * (1 - phase) + float(_BOX_VARIANCE + more) for phase, more in zip(phases, added, strict=True)
     ]
@@ -51,9 +53,8 @@ def equally_sharp(first: Volume, second: Volume, healthy: np.ndarray) -> tuple[V
     for axis in np.argsort(-first.spacing_mm).tolist():
         sigma = max(_FITTED_SIGMA_MM / float(first.spacing_mm[axis]), _FITTED_SIGMA)
         effect = _blurring_adds(mean, axis, sigma)
-        along, power = (
-            first.holding(effect * part).local_mean(healthy, _SHARPNESS_MM) for part in (excess, effect)
-        )
+        products = [first.holding(effect * part) for part in (excess, effect)]
+        along, power = in_threads(lambda product: product.local_mean(healthy, _SHARPNESS_MM), products)
         # Where there are no edges, nothing is learnt and nothing done.
         share = np.clip(along / (power + 0.05 * power.mean() + np.finfo(np.float32).tiny), -1, 1)
         first = _partly_blurred(first, axis, sigma, np.maximum(share, 0))
@@ -106,6 +107,8 @@ class IntensityMatch:
 
     def __call__(self, source: Volume) -> np.ndarray:
         """float32, for the grid of the fit, or a larger part of the same stack."""
-        return np.interp(source.values * self.gain.enlarged_to(source), self.knots, self.targets).astype(
-            np.float32
-        )
+        evened = source.values * self.gain.enlarged_to(source)
+        curve = partial(np.interp, xp=self.knots, fp=self.targets)
+        for index, matched in enumerate(in_threads(curve, list(evened))):
+            evened[index] = matched
+        return evened

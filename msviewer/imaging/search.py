@@ -8,6 +8,7 @@ import numpy as np
 import SimpleITK
 
 from msviewer.imaging.volume import Volume
+from msviewer.threads import in_threads
 
 _MOST_STEPS = 60
 _STEP_SHRINKS_BY = 0.6
@@ -40,8 +41,9 @@ class Search:
     ) -> None:
         """Only the voxels of `fixed` in the bool `mask` are compared."""
         small_mask = at_level(fixed.holding(mask), level.sigma_mm)
-        self._fixed = _itk_image(at_level(fixed, level.sigma_mm))
-        self._moving = _itk_image(at_level(moving, level.sigma_mm))
+        self._fixed, self._moving = in_threads(
+            lambda volume: _itk_image(at_level(volume, level.sigma_mm)), (fixed, moving)
+        )
         self._mask = _itk_image(small_mask, np.uint8)
         self._level, self._similarity = level, similarity
         self._share = min(1.0, level.samples / max(1, int(small_mask.values.sum())))

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage
 
 from msviewer.scans.stack import SliceStack
+from msviewer.separable import along_axis
+from msviewer.threads import in_threads
 
 Box = tuple[slice, ...]
+
+_SIGMAS_KEPT = 3
+_SLAB = 8  # slices that a thread reslices at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +56,10 @@ class Volume:
     def blurred(self, sigma_mm: float | np.ndarray) -> "Volume":
         """By a Gaussian, with one sigma or one for each axis."""
         values = self.values.astype(np.float32, copy=False)
-        sigmas = sigma_mm / self.spacing_mm
-        return self.holding(ndimage.gaussian_filter(values, sigmas, mode="nearest", truncate=3))
+        for axis, sigma in enumerate((sigma_mm / self.spacing_mm).tolist()):
+            if _SIGMAS_KEPT * sigma >= 0.5:  # a narrower one reaches no neighbour
+                values = along_axis(values, _gaussian_weights(values.shape[axis], sigma), axis)
+        return self.holding(values)
 
     def thinned(self, mm: float) -> "Volume":
         """Every few voxels, so that they lie at most `mm` apart where they did before."""
@@ -64,8 +72,13 @@ class Volume:
         values keep their type; otherwise they are float32.
         """
         values = self.values.astype(np.float32, copy=False) if order else self.values
-        matrix = self.indices_of(grid, transform)
-        return ndimage.affine_transform(values, matrix, 0, grid.values.shape, order=order, mode="nearest")
+
+        def resliced(first: int) -> np.ndarray:
+            slab = grid.cropped(np.s_[first : first + _SLAB, :, :])
+            matrix = self.indices_of(slab, transform)
+            return ndimage.affine_transform(values, matrix, 0, slab.values.shape, order=order, mode="nearest")
+
+        return np.concatenate(list(in_threads(resliced, range(0, len(grid.values), _SLAB))))
 
     def enlarged_to(self, grid: "Volume") -> np.ndarray:
         """As `on`, but many times faster, for few values and a grid with the same axes."""
@@ -73,7 +86,7 @@ class Volume:
         for axis, (new, old) in enumerate(zip(grid.values.shape, self.values.shape, strict=True)):
             at = np.clip(matrix[axis, 3] + matrix[axis, axis] * np.arange(new), 0, old - 1)
             tents.append(np.maximum(1 - np.abs(at[:, None] - np.arange(old)), 0))
-        return _along_axes(self.values, tents)
+        return _enlarged(self.values, tents)
 
     def covers(self, grid: "Volume", transform: np.ndarray | None = None) -> np.ndarray:
         """Which voxels of `grid` lie inside one of this volume's."""
@@ -106,15 +119,18 @@ class Volume:
             gaussian = np.exp(-(apart**2) / 2) * (apart < 4)
             gathers.append(gaussian / gaussian.sum(1, keepdims=True))
             spreads.append(np.maximum(1 - 2 * apart.T, 0))
-        weights, sums = (_along_axes(part, gathers) for part in (where, self.values * where))
+        weights, sums = (_gathered(part, gathers) for part in (where, self.values * where))
         overall, faint = float(self.values[where].mean()), 1e-3
-        return _along_axes((sums + faint * overall) / (weights + faint), spreads)
+        return _enlarged((sums + faint * overall) / (weights + faint), spreads)
 
 
 def box_around(mask: np.ndarray, margins: Iterable[int]) -> Box:
     """Of a bool mask that is not empty, with `margins` more voxels each way. It may stop past the end."""
-    tight = ndimage.find_objects(mask.view(np.uint8))[0]
-    return tuple(slice(max(0, at.start - by), at.stop + by) for at, by in zip(tight, margins, strict=True))
+    box = []
+    for axis, margin in zip(range(mask.ndim), margins, strict=True):
+        held = np.flatnonzero(mask.any(tuple(other for other in range(mask.ndim) if other != axis)))
+        box.append(slice(max(0, int(held[0]) - margin), int(held[-1]) + 1 + margin))
+    return tuple(box)
 
 
 def shifted(box: Box, steps: Iterable[int]) -> Box:
@@ -131,8 +147,22 @@ def distance_mm(mask: np.ndarray, spacing_mm: Iterable[float], reach_mm: float) 
     return distances
 
 
-def _along_axes(values: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:
+def _gathered(values: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:
     """float32, with each axis multiplied by its (new size, old size) matrix."""
-    for matrix in matrices:
-        values = np.tensordot(values.astype(np.float32, copy=False), matrix.astype(np.float32), (0, 1))
+    for axis, matrix in enumerate(matrices):
+        values = along_axis(values, matrix, axis)
     return values
+
+
+def _enlarged(values: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:
+    """As `_gathered`, with the first axis last: it is the quickest, and so best done on the most values."""
+    for axis in reversed(range(len(matrices))):
+        values = along_axis(values, matrices[axis], axis)
+    return values
+
+
+@lru_cache(maxsize=32)
+def _gaussian_weights(size: int, sigma: float) -> np.ndarray:
+    """(size, size) float32, which blurs a line by `sigma` voxels. Its ends count on beyond it."""
+    impulses = np.eye(size, dtype=np.float32)
+    return ndimage.gaussian_filter1d(impulses, sigma, axis=0, mode="nearest", truncate=_SIGMAS_KEPT)

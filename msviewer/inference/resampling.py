@@ -5,6 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from msviewer.separable import along_axis
+
 SIZE_STEP = 16
 """Rows and columns of a network's input are a multiple of this."""
 
@@ -19,12 +21,7 @@ def resized(values: np.ndarray, shape: Sequence[int], box: Sequence[slice] | Non
         if values.shape[axis] == size:
             values = values[(..., part, *[slice(None)] * (-1 - axis))]
             continue
-        weights = _linear_weights(values.shape[axis], size)[part]
-        if axis == -1:
-            values = values @ weights.T
-        else:
-            lines = values.reshape(*values.shape[: axis + 1], -1)
-            values = (weights @ lines).reshape(*values.shape[:axis], -1, *values.shape[axis + 1 :])
+        values = along_axis(values, _linear_weights(values.shape[axis], size)[part], axis)
     return values
 
 
@@ -47,7 +44,7 @@ def padded(images: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=32)
 def _linear_weights(old: int, new: int) -> np.ndarray:
-    """(new, old) float32. As a matrix product, resizing is many times faster than interpolating."""
+    """(new, old) float32."""
     scale = old / new
     centres = (np.arange(new) + 0.5) * scale - 0.5
     weights = np.maximum(1 - np.abs(centres[:, None] - np.arange(old)) / max(scale, 1), 0)

@@ -28,8 +28,11 @@ def signal(stack: SliceStack) -> np.ndarray:
         low, high = np.percentile(sample[sample != corner], (0.5, 99))
         if corner > low or corner < min(0, low - (high - low)):
             air, filler = low, ndimage.binary_opening(pixels == corner, np.ones((1, 2, 2)))
-    above_air = np.maximum(pixels - np.float32(air), 0)
-    return above_air if filler is None else above_air * ~filler
+    above_air = pixels - np.float32(air)
+    np.maximum(above_air, 0, out=above_air)
+    if filler is not None:
+        above_air *= ~filler
+    return above_air
 
 
 def _panels(picture: np.ndarray, air: float) -> np.ndarray:

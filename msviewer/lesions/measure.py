@@ -6,16 +6,18 @@ from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import ConvexHull, distance
 
 from msviewer.anatomy.midline import Midline, find_midline
 from msviewer.anatomy.regions import Lobes, Region, region_of_structures
 from msviewer.anatomy.structures import INFRATENTORIAL, LATERAL_VENTRICLES, Structure, mask_of
 from msviewer.imaging.volume import Box, distance_mm
+from msviewer.imports import Deferred
 from msviewer.inference.planes import THIN_MM
 from msviewer.lesions.findings import Findings, Lesion, Location, Side
 from msviewer.lesions.intensity import signal, working_pixel_mm
 from msviewer.scans.stack import SliceStack
+
+spatial = Deferred("scipy.spatial")  # slow to import, and a picture seldom needs it
 
 LEAST_LESION_MM = 3.0
 LEAST_LESION_MM2 = 7.0
@@ -26,6 +28,7 @@ _VENTRICLE_GAP_MM = 3.0  # the blurred wall between bright lesion and dark fluid
 _VENTRICLE_GAP_IN_FORMAT_1_MM = 2.0
 _CORTEX_GAP_MM = 1.1
 _MIDLINE_MM = 1.5
+_MOST_PAIRED_POINTS = 200
 _IN_SLICE = ndimage.generate_binary_structure(2, 1)[None]
 MASS_MM = 20.0
 """What holds a ball this wide is too thick for an ordinary plaque."""
@@ -169,9 +172,10 @@ class Ruler:
 
     def _span_mm(self, points: np.ndarray) -> float:
         """Between the farthest of (n, 3) voxel centres, plus a pixel for the two half pixels beyond them."""
-        if len(points) > 200:
-            points = points[ConvexHull(points, qhull_options="QJ").vertices]
-        return float(distance.pdist(points).max(initial=0) + np.mean(self._pixel_mm))
+        if len(points) > _MOST_PAIRED_POINTS:
+            points = points[spatial.ConvexHull(points, qhull_options="QJ").vertices]
+        squares = sum((along[:, None] - along) ** 2 for along in points.T)
+        return float(np.sqrt(np.max(squares, initial=0)) + np.mean(self._pixel_mm))
 
     def _side(self, centre: np.ndarray) -> Side | None:
         if self.midline is None:

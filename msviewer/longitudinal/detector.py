@@ -10,8 +10,8 @@ from msviewer.inference.network import Network
 from msviewer.inference.planes import THIN_MM
 from msviewer.inference.resampling import padded, resized
 from msviewer.longitudinal.network_input import NEIGHBOUR_MM, PIXEL_MM, change_input
+from msviewer.threads import in_threads
 
-_BATCH = 4
 _THIN_SLICE_BLUR_MM = 0.6  # the thinnest slices that it learnt from are 2 mm
 
 
@@ -28,13 +28,16 @@ def chances_of_change(before: Volume, after: Volume, where: np.ndarray, is_t2: b
         before, after = (image.blurred(np.array([_THIN_SLICE_BLUR_MM, 0, 0])) for image in (before, after))
     first, second = (padded(resized(image.values, (height, width))) for image in (before, after))
     step = max(1, round(NEIGHBOUR_MM / slice_mm))
-    wanted = np.flatnonzero(where.any((1, 2)))
+
+    def predict(index: int) -> np.ndarray:
+        with_neighbours = np.clip([[index - step, index, index + step]], 0, count - 1)
+        (maps,) = network(change_input(first[with_neighbours], second[with_neighbours], is_t2))
+        return resized(maps[0, :, :height, :width], (rows, columns))
+
+    network, wanted = _network(), np.flatnonzero(where.any((1, 2))).tolist()
     chances = np.zeros((2, count, rows, columns), np.float32)
-    for start in range(0, len(wanted), _BATCH):
-        batch = wanted[start : start + _BATCH]
-        with_neighbours = np.clip(batch[:, None] + (-step, 0, step), 0, count - 1)
-        (maps,) = _network()(change_input(first[with_neighbours], second[with_neighbours], is_t2))
-        chances[:, batch] = resized(maps[..., :height, :width], (rows, columns)).swapaxes(0, 1)
+    for index, maps in zip(wanted, in_threads(predict, wanted), strict=True):
+        chances[:, index] = maps
     return chances
 
 

@@ -6,7 +6,6 @@ from enum import Enum, auto
 
 import numpy as np
 
-from msviewer.imaging.coregistration import coregister
 from msviewer.imaging.volume import Volume
 from msviewer.lesions.findings import Findings
 from msviewer.progress import Progress, no_progress, part_of, step_of
@@ -133,6 +132,8 @@ def _tried(
     """A second T1 is aligned with the first, the `anchor`, as it is their subtraction that must be exact."""
     if not _is_placed_volume(stack):
         return Use.NO_GEOMETRY
+    from msviewer.imaging.coregistration import coregister  # imports SimpleITK
+
     fit = coregister(Volume.of(anchor.stack if anchor else flair), Volume.of(stack), progress)
     transform = fit.transform @ anchor.transform if anchor else fit.transform
     image = AlignedT1.of(stack, transform, tissues) if fit.fits else None
