@@ -40,11 +40,6 @@ def in_threads(
             yield begun.popleft().result()
 
 
-def at_once(*works: Callable[[], Result]) -> list[Result]:
-    """The results of steps that do not depend on each other."""
-    return list(in_threads(lambda work: work(), works))
-
-
 def within_thread_limit(cores: int) -> int:
     """No more than `OMP_NUM_THREADS`, by which clusters and NumPy limit a program."""
     allowed = os.environ.get("OMP_NUM_THREADS", "")

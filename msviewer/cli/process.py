@@ -9,7 +9,6 @@ from msviewer.imports import import_nibabel_alone
 
 _READING_COMMANDS = ("classify", "analyze", "compare", "timeline")
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
-_SWITCH_SECONDS = 0.0002
 
 
 def run() -> None:
@@ -27,6 +26,4 @@ def _prepare_to_read() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Most objects come from imports, and stay.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    # A thread that comes back from NumPy waits this long for one that imports.
-    sys.setswitchinterval(_SWITCH_SECONDS)
     import_nibabel_alone()

@@ -7,8 +7,9 @@ from scipy import ndimage
 from skimage.filters import threshold_otsu
 
 from msviewer.imaging.search import Level, Search, Similarity, as_matrix, rigid_start
-from msviewer.imaging.volume import Volume
+from msviewer.imaging.volume import Volume, dilated, within_mm
 from msviewer.progress import Progress, no_progress
+from msviewer.threads import in_threads
 
 _LEAST_AGREEMENT = 0.45  # one head's sequences reach over 0.5, and two people's 0.2 to 0.4
 _LEAST_OVERLAP = 0.2
@@ -49,9 +50,8 @@ def coregister(fixed: Volume, moving: Volume, progress: Progress = no_progress) 
 
     The positions in the files are only one of its starts, so they may be off or in another frame.
     """
-    fixed, head = _prepared(fixed)
+    (fixed, head), (moving, moving_head) = in_threads(_prepared, (fixed, moving))
     progress(0.1)
-    moving, moving_head = _prepared(moving)
     inside = _under_scalp(fixed.holding(head))
     if not (inside.any() and moving_head.any()):
         return Coregistration(np.eye(4), 0.0, 0.0)
@@ -104,9 +104,8 @@ def _under_scalp(head: Volume) -> np.ndarray:
     Each sequence shifts fat by its own amount, and the outlines of any two heads look alike.
     """
     half_widths = np.rint(_SCALP_MM / 3**0.5 / head.spacing_mm).astype(int)
-    closed = ndimage.maximum_filter(head.values, 2 * half_widths + 1, mode="nearest")
-    closed = ndimage.minimum_filter(closed, 2 * half_widths + 1, mode="nearest")
-    return ndimage.distance_transform_edt(closed, head.spacing_mm) > _SCALP_MM
+    closed = ~dilated(~dilated(head.values, half_widths), half_widths)
+    return ~within_mm(~closed, head.spacing_mm, _SCALP_MM)
 
 
 def _judged(fixed: Volume, mask: np.ndarray, moving: Volume, transform: np.ndarray) -> Coregistration:

@@ -1,14 +1,12 @@
 """Where one scan's brain lies in a scan of the same sequence from another visit: rigid, then affine."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from msviewer.imaging.search import Level, Search, Similarity, as_affine, as_matrix, at_level, rigid_start
 from msviewer.imaging.volume import Volume
 from msviewer.progress import Progress, no_progress
-from msviewer.threads import at_once
 
 _SHADING_MM = 12.0
 _BRIGHTEST = 1.5  # times the tissue around, so that lesions, which change, weigh no more than anatomy
@@ -51,9 +49,8 @@ def register(
 
     The same images always give the same answer. It is the best fit found, which may be a poor one.
     """
-    fixed, moving = at_once(
-        partial(_without_shading, fixed, fixed_brain), partial(_without_shading, moving, moving_brain)
-    )
+    fixed = _without_shading(fixed, fixed_brain)
+    moving = _without_shading(moving, moving_brain)
 
     def search(level: Level) -> Search:
         return Search(fixed, fixed_brain, moving, level, Similarity.CORRELATION)

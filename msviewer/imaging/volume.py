@@ -14,6 +14,7 @@ from msviewer.threads import in_threads
 Box = tuple[slice, ...]
 
 _SIGMAS_KEPT = 3
+_ROUNDING_MM = 1e-4
 _SLAB = 8  # slices that a thread reslices at a time
 
 
@@ -145,6 +146,40 @@ def distance_mm(mask: np.ndarray, spacing_mm: Iterable[float], reach_mm: float) 
         box = box_around(mask, [int(reach_mm / mm) + 1 for mm in spacing])
         distances[box] = ndimage.distance_transform_edt(~mask[box], spacing)
     return distances
+
+
+def within_mm(mask: np.ndarray, spacing_mm: Iterable[float], reach_mm: float) -> np.ndarray:
+    """Which voxels lie at most `reach_mm` from a bool mask.
+
+    For a reach of a few voxels, trying every step is several times faster than `distance_mm`.
+    """
+    reach_mm += _ROUNDING_MM
+    squares = np.where(mask, np.float32(0), np.float32(np.inf))
+    for axis, mm in enumerate(spacing_mm):
+        nearest = squares.copy()
+        for steps, here, there in _steps_along(axis, int(reach_mm / mm)):
+            np.minimum(nearest[here], squares[there] + np.float32(steps * mm) ** 2, out=nearest[here])
+        squares = nearest
+    return squares <= reach_mm**2
+
+
+def dilated(mask: np.ndarray, reaches: Iterable[int]) -> np.ndarray:
+    """A bool mask with so many more voxels each way along each axis. Many times faster than a filter."""
+    for axis, reach in enumerate(reaches):
+        wider = mask.copy()
+        for _, here, there in _steps_along(axis, reach):
+            wider[here] |= mask[there]
+        mask = wider
+    return mask
+
+
+def _steps_along(axis: int, reach: int) -> Iterator[tuple[int, Box, Box]]:
+    """Each number of steps up to `reach`, both ways, with the two parts of an array that lie so far apart."""
+    before = (slice(None),) * axis
+    for steps in range(1, reach + 1):
+        first, last = (*before, slice(None, -steps)), (*before, slice(steps, None))
+        yield steps, first, last
+        yield steps, last, first
 
 
 def _gathered(values: np.ndarray, matrices: list[np.ndarray]) -> np.ndarray:

@@ -31,7 +31,7 @@ def signal(stack: SliceStack) -> np.ndarray:
     above_air = pixels - np.float32(air)
     np.maximum(above_air, 0, out=above_air)
     if filler is not None:
-        above_air *= ~filler
+        above_air[filler] = 0
     return above_air
 
 
@@ -49,11 +49,12 @@ def _panels(picture: np.ndarray, air: float) -> np.ndarray:
     return ndimage.maximum_filter(panels, 7)
 
 
-def working_pixel_mm(stack: SliceStack) -> tuple[float, float]:
-    """(row, column) size of a pixel; for a picture without sizes, a guess."""
+def working_pixel_mm(stack: SliceStack, known_signal: np.ndarray | None = None) -> tuple[float, float]:
+    """(row, column) size of a pixel; for a picture without sizes, a guess from its `signal`."""
     if stack.spacing_mm is not None:
         return stack.spacing_mm[1:]
-    guess = picture_pixel_mm(signal(stack)[len(stack) // 2])
+    pixels = signal(stack) if known_signal is None else known_signal
+    guess = picture_pixel_mm(pixels[len(stack) // 2])
     return guess, guess
 
 

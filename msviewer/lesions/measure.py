@@ -10,7 +10,7 @@ from scipy import ndimage
 from msviewer.anatomy.midline import Midline, find_midline
 from msviewer.anatomy.regions import Lobes, Region, region_of_structures
 from msviewer.anatomy.structures import INFRATENTORIAL, LATERAL_VENTRICLES, Structure, mask_of
-from msviewer.imaging.volume import Box, distance_mm
+from msviewer.imaging.volume import Box, within_mm
 from msviewer.imports import Deferred
 from msviewer.inference.planes import THIN_MM
 from msviewer.lesions.findings import Findings, Lesion, Location, Side
@@ -57,13 +57,14 @@ class Ruler:
     Attributes:
         anatomy: (slice, row, column) of `Structure`; all `OUTSIDE` where it is not known.
         coarse: as `Findings.coarse`.
-        known_midline: without it, the midline is fitted when it is first needed.
+        known_midline, known_pixel_mm: without them, each is worked out when it is first needed.
     """
 
     stack: SliceStack
     anatomy: np.ndarray
     coarse: bool = False
     known_midline: Midline | None = None
+    known_pixel_mm: tuple[float, float] | None = None
 
     @classmethod
     def of(cls, stack: SliceStack, findings: Findings | None) -> "Ruler":
@@ -117,7 +118,7 @@ class Ruler:
 
     @cached_property
     def _pixel_mm(self) -> tuple[float, float]:
-        return working_pixel_mm(self.stack)
+        return self.known_pixel_mm or working_pixel_mm(self.stack)
 
     @cached_property
     def _steps_mm(self) -> np.ndarray:
@@ -201,7 +202,7 @@ class Ruler:
         touched = []
         for location, (structures, gap_mm) in touching.items():
             target = mask_of(self.anatomy[box], structures)
-            if target.any() and distance_mm(target, spacing, gap_mm)[mask].min() <= gap_mm + 1e-4:
+            if target.any() and within_mm(target, spacing, gap_mm)[mask].any():
                 touched.append(location)
         return tuple(touched)
 

@@ -62,7 +62,8 @@ def survey(
     segmenter: Segmenter | None = None,
 ) -> Survey:
     """`sequence` is the reader's word, which stands above the tags and the pixels."""
-    pixels, pixel_mm = signal(stack), working_pixel_mm(stack)
+    pixels = signal(stack)
+    pixel_mm = working_pixel_mm(stack, pixels)
     size_mm = np.multiply(pixels.shape[1:], pixel_mm)
     if reason := gate.impossible(pixels, size_mm, stack.spacing_mm is not None):
         return Survey(pixels, np.zeros(pixels.shape, np.uint8), sequence or Sequence.OTHER, reason, pixel_mm)
@@ -74,7 +75,7 @@ def survey(
         # The network bridges a blank slice among thin ones, in whichever plane they were stored.
         others = tuple(other for other in range(3) if other != axis)
         np.moveaxis(anatomy, axis, 0)[np.ptp(pixels, others) == 0] = Structure.OUTSIDE
-    areas_mm2 = np.count_nonzero(anatomy, (1, 2)) * np.prod(pixel_mm)
+    areas_mm2 = np.array([np.count_nonzero(plane) for plane in anatomy]) * np.prod(pixel_mm)
     anatomy[areas_mm2 < _LEAST_BRAIN_MM2] = Structure.OUTSIDE
     sequence, reason = gate.decide(stack, segmentation.sequences, float(areas_mm2.max()), sequence)
     return Survey(pixels, anatomy, sequence, reason, pixel_mm, stack.filled_slices, segmenter.coarse)

@@ -12,6 +12,7 @@ from msviewer.anatomy.segmentation import Segmenter
 from msviewer.anatomy.structures import COARSE_LEGEND, LEGEND, volumes_ml
 from msviewer.anatomy.unseen import unseen_parts
 from msviewer.features.glcm import cooccurrence, glcm_features, quantise
+from msviewer.imaging.volume import box_around
 from msviewer.inference.network import Network
 from msviewer.lesions.description import Describer
 from msviewer.lesions.finder import find
@@ -141,7 +142,9 @@ class LesionReading:
         turned_down = [d for d in findings.doubtful if d.id in present and d.votes["hybrid"] < VOTE_THRESHOLD]
         if counted or turned_down:
             best = max(counted or turned_down, key=lambda lesion: lesion.votes["hybrid"])
-            spot = focus((slice(0, 1),) * 3, labels[None] == best.id)[1:]
+            mask = labels[None] == best.id
+            box = box_around(mask, (0, 0, 0))
+            spot = focus(box, mask[box])[1:]
             return Judgement(LESION if counted else NONE, best.votes, None, best.features, spot)
 
         proposal = self.evidence.spot(index, region)
@@ -161,7 +164,8 @@ class LesionReading:
             rows.append(self._describe(proposal))
         votes = self._voters.votes(rows)
 
-        ruler = Ruler(stack, self.evidence.anatomy, seen.coarse, self.evidence.maps.midline_on_stack)
+        midline = self.evidence.maps.midline_on_stack
+        ruler = Ruler(stack, self.evidence.anatomy, seen.coarse, midline, seen.pixel_mm)
         # A model of format 1 keeps its rule.
         large_enough = ruler.fills_a_ball if seen.coarse else ruler.counts
         counted: list[int] = []
@@ -188,5 +192,5 @@ class LesionReading:
             else volumes_ml(ruler.anatomy, legend, ruler.voxel_mm3),
             unseen=unseen_parts(stack, seen.brain, seen.pixel_mm),
             coarse=seen.coarse,
-            midline=ruler.known_midline,
+            midline=midline,
         )

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
 
 from msviewer.anatomy.structures import BRAIN_TISSUE, LATERAL_VENTRICLES, Structure, mask_of
-from msviewer.imaging.volume import Box, Volume, box_around
+from msviewer.imaging.volume import Box, Volume, box_around, dilated
 from msviewer.lesions.findings import Findings
 from msviewer.scans.stack import SliceStack
 
@@ -105,4 +104,4 @@ class Tissues:
 
 def grown(mask: np.ndarray, mm: float, spacing_mm: np.ndarray) -> np.ndarray:
     """A bool mask dilated by a box that reaches `mm` each way, to the nearest voxel."""
-    return ndimage.maximum_filter(mask, 2 * np.rint(mm / spacing_mm).astype(int) + 1, mode="nearest")
+    return dilated(mask, np.rint(mm / spacing_mm).astype(int))
