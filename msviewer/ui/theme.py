@@ -22,6 +22,7 @@ STABLE = "#8d97a3"
 WARNING = "#f0d58c"
 REGION = "#5fe0d0"
 
+_TICK = (RESOURCES / "icons" / "tick.svg").as_posix()
 _STYLE = f"""
 QToolTip {{ color: {TEXT}; background: {RAISED}; border: 1px solid {LINE}; padding: 4px; }}
 QMenuBar {{ background: {PANEL}; }}
@@ -29,8 +30,8 @@ QMenu {{ background: {RAISED}; border: 1px solid {LINE}; padding: 3px; }}
 QMenu::item {{ padding: 4px 18px 4px 10px; }}
 QMenu::item:selected {{ background: {SELECTED}; }}
 QMenu::separator {{ background: {LINE}; height: 1px; margin: 3px 6px; }}
-QTreeView::item {{ padding: 3px 0; }}
-QTreeView::item:selected {{ background: {SELECTED}; }}
+QTreeView::item, QListWidget::item {{ padding: 3px 0; }}
+QTreeView::item:selected, QListWidget::item:selected {{ background: {SELECTED}; }}
 QMenuBar::item:selected {{ background: {SELECTED}; }}
 QToolBar {{ background: {PANEL}; border: 0; border-bottom: 1px solid {LINE}; spacing: 1px; padding: 2px; }}
 QToolBar::separator {{ background: {LINE}; width: 1px; margin: 5px 4px; }}
@@ -57,9 +58,10 @@ QHeaderView::section {{ background: {PANEL}; color: {QUIET}; border: 0; border-b
 QLineEdit {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 4px; padding: 4px; }}
 QPlainTextEdit {{ border: 1px solid {LINE}; border-radius: 4px; }}
 QPlainTextEdit:focus, QLineEdit:focus {{ border-color: {ACCENT}; }}
-QCheckBox::indicator, QTreeView::indicator {{
+QCheckBox::indicator, QAbstractItemView::indicator {{
     border: 1px solid {QUIET}; border-radius: 2px; width: 11px; height: 11px; }}
-QCheckBox::indicator:checked, QTreeView::indicator:checked {{ background: {ACCENT}; }}
+QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
+    background: {ACCENT}; image: url("{_TICK}"); }}
 QCheckBox::indicator:disabled {{ border-color: {LINE}; background: none; }}
 QProgressBar {{ background: {LINE}; border: 0; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
@@ -104,6 +106,7 @@ def apply_theme(application: QApplication) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#5c6570"))
+    palette.setColor(QPalette.ColorGroup.Disabled, role.Button, QColor("#0c0e10"))  # Fusion lightens it
     application.setPalette(palette)
     application.setWindowIcon(icon("msviewer"))
 

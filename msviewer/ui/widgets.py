@@ -4,12 +4,15 @@ import html
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QPushButton, QSizePolicy, QWidget
 
 from msviewer.ui import theme
 from msviewer.ui.state.events import Event
+
+_WINDOW_FRAME = QSize(16, 48)
+_FOR_SCROLL_BAR = 16  # in pixels
 
 
 def refresh_on(
@@ -122,6 +125,21 @@ def button(text: str, clicked: Callable[[], object], primary: bool = False) -> Q
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.clicked.connect(lambda: clicked())
     return made
+
+
+def fit_to_screen(window: QWidget, wanted: QSize) -> None:
+    """Give a window its size, or as much as leaves room for its title bar."""
+    window.resize(wanted.boundedTo(window.screen().availableSize() - _WINDOW_FRAME))
+
+
+def tile_width(view: QWidget, count: int, usual: int, height_of: Callable[[int], int]) -> int:
+    """A width at which tiles fill a row: near the `usual`, or up to twice that while all `count` fit."""
+    room = view.width() - _FOR_SCROLL_BAR
+    across = max(1, round(room / usual))
+    for fewer in range(-(-across // 2), across):
+        if -(-count // fewer) * height_of(room // fewer) < view.height() - _FOR_SCROLL_BAR:
+            return room // fewer
+    return room // across
 
 
 def row(*parts: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:

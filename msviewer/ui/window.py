@@ -36,7 +36,7 @@ from msviewer.ui.settings import Settings
 from msviewer.ui.state.assembly import Parts
 from msviewer.ui.state.modes import Tool
 from msviewer.ui.views.hint import Hint
-from msviewer.ui.widgets import button, refresh_on
+from msviewer.ui.widgets import button, fit_to_screen, refresh_on
 from msviewer.ui.wiring import make_findings_panel, make_stage
 from msviewer.ui.worklist.dialogs import WorklistDialogs
 from msviewer.ui.worklist.home import Home, WayHome
@@ -143,7 +143,7 @@ class MainWindow(QMainWindow):
         )
         self.sequence_bar = SequenceBar(parts.sequences, parts.layout, private)
         self.adjustments = Adjustments(parts.display, parts.layout, parts.yardstick)
-        self.capture_bar = CaptureBar(parts.capture_map, library, private)
+        self.capture_bar = CaptureBar(parts.capture_map, private)
         self.guide_bar = GuideBar(parts.guided_read, self._key_text)
         self.workspace = Workspace(
             entries,
@@ -285,7 +285,7 @@ class MainWindow(QMainWindow):
 
     def _apply(self, settings: Settings) -> None:
         if not self.restoreGeometry(QByteArray.fromHex(settings.geometry.encode())):
-            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+            fit_to_screen(self, _FIRST_SIZE)
         self.workspace.restore(settings.widths, settings.show_list)
         self.parts.private.set(settings.hide_patient)
         self.parts.layouts.remembered = settings.layout

@@ -25,7 +25,7 @@ def test_every_link_and_picture_of_the_manual_works(ui):
             if look.isImageFormat():
                 picture = look.toImageFormat()
                 assert 100 < picture.width() < view.width()
-                assert view.loadResource(2, QUrl(picture.name()))
+                assert not view.document().resource(2, QUrl(picture.name())).isNull()
             elif look.isAnchor() and not QUrl(look.anchorHref()).scheme():
                 links[page, look.anchorHref()] = QUrl(look.anchorHref())
     assert links

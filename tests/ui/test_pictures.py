@@ -86,10 +86,10 @@ def test_a_capture_shows_its_panes_on_a_map(ui, tmp_path):
         ["shot.png, pane 2", "Lesion seen"],
     ]
     bar, found = ui.window.capture_bar, ui.parts.capture_map.pane.capture
-    assert "pane 1 of 2" in ui.words(bar) and "Passed over: 2 small images" in ui.words(bar)
+    assert "Pane 1 of 2" in ui.words(bar) and "Passed over: 2 small images" in ui.words(bar)
     ui.click(bar.map, bar.map.frame_of(found.panes[1], found).center())
     ui.settle()
-    assert "pane 2 of 2" in ui.words(bar) and len(ui.table()) == 1
+    assert "Pane 2 of 2" in ui.words(bar) and len(ui.table()) == 1
 
     ui.push(bar.whole)
     assert ui.parts.library.current.stack.pixels.shape == (1, 600, 900) and not bar.isVisible()

@@ -8,12 +8,13 @@ from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
-    QImageReader,
+    QImage,
     QKeySequence,
     QResizeEvent,
     QTextBlock,
     QTextCharFormat,
     QTextCursor,
+    QTextDocument,
     QTextFormat,
     QTextFrameFormat,
     QTextTable,
@@ -22,7 +23,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, 
 
 from msviewer.bundled import FIRST_MANUAL_PAGE, MANUAL
 from msviewer.ui import theme
-from msviewer.ui.widgets import button, column, row
+from msviewer.ui.widgets import button, column, fit_to_screen, row
 
 _SIZE = QSize(1120, 700)
 _CONTENTS_IN_LINES = 15
@@ -62,7 +63,6 @@ class PageView(QTextBrowser):
 
     def show_page(self, page: Path) -> None:
         self.page = page
-        self.setSearchPaths([str(page.parent)])
         self.clear()
         if page.suffix == ".md":
             self.setMarkdown(_text_of(page))
@@ -126,8 +126,15 @@ class PageView(QTextBrowser):
 
     def _fit_picture(self, cursor: QTextCursor, look: QTextCharFormat) -> None:
         picture = look.toImageFormat()
-        own_width = QImageReader(str(self.page.parent / picture.name())).size().width()
-        picture.setWidth(max(1, min(own_width, self.width() - 3 * _MARGIN)))
+        image = QImage(str(self.page.parent / picture.name()))
+        width = max(1, min(image.width(), self.width() - 3 * _MARGIN))
+        if not image.isNull():  # Qt's own reduction would leave the text in a screenshot ragged
+            pixels = round(width * self.devicePixelRatioF())
+            reduced = image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
+            self.document().addResource(
+                QTextDocument.ResourceType.ImageResource, QUrl(picture.name()), reduced
+            )
+        picture.setWidth(width)
         cursor.setCharFormat(picture)
 
 
@@ -149,11 +156,11 @@ class ManualWindow(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("msviewer manual")
-        self.resize(_SIZE.boundedTo(self.screen().availableSize()))
+        fit_to_screen(self, _SIZE)
         self._visited: list[tuple[Path, int]] = []  # with how far each was scrolled
         self.view = PageView()
         self.view.anchorClicked.connect(self._follow)
-        self.contents = QListWidget(wordWrap=True, spacing=2)
+        self.contents = QListWidget(wordWrap=True)
         self.contents.setAccessibleName("Pages of the manual")
         for page, title in manual_pages().items():
             QListWidgetItem(title, self.contents).setData(_PAGE, str(page))

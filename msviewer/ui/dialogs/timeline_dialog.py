@@ -23,8 +23,9 @@ from msviewer.export.timeline_report import KEY, TimelineReport
 from msviewer.scans.files import printable
 from msviewer.ui.panels.timeline_views import LesionStrip, Plots, table_view
 from msviewer.ui.state.comparing.timeline import TimelineMaker
-from msviewer.ui.widgets import button, column, holding, label, row
+from msviewer.ui.widgets import button, column, fit_to_screen, holding, label, row
 
+_SIZE_TO_CHOOSE = QSize(720, 340)
 _SIZE = QSize(1280, 820)
 _PROGRESS_MS = 200
 _QUESTION = "Tick the visits that are this patient's. They are followed in this order."
@@ -71,7 +72,6 @@ class TimelineDialog(QDialog):
         super().__init__(parent)
         start_qt()  # for the drawings' font
         self.setWindowTitle("Timeline")
-        self.resize(_SIZE.boundedTo(self.screen().availableSize()))
         self.report: TimelineReport | None = None
         self.shown: TimelineResult | None = None
         self._maker, self._private = maker, False
@@ -139,6 +139,7 @@ class TimelineDialog(QDialog):
         if self.shown:
             self._layout.insertWidget(0, self.shown, 1)
             self.shown.setFocus()
+        fit_to_screen(self, _SIZE if self.shown else _SIZE_TO_CHOOSE)
         self._chooser.setVisible(self.shown is None)
         self._chooser.setEnabled(not is_working)
         self.follow.setVisible(self.shown is None and not is_working)

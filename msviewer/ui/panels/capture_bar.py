@@ -4,17 +4,15 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from msviewer.remarks import ABOUT_A_CAPTURE
 from msviewer.scans.panes import Box, Capture
 from msviewer.ui import theme
 from msviewer.ui.state.events import Watched
 from msviewer.ui.state.opening.capture_map import CaptureMap
-from msviewer.ui.state.opening.library import Library
 from msviewer.ui.widgets import button, column, holding, label, refresh_on, row
+from msviewer.words import counted
 
-_MAP_WIDTH, _MAP_HEIGHT = 208, 117
+_MAP_WIDTH, _MAP_HEIGHT = 184, 104
 _DIMMED = 0.35
-_STORED_WORK = "You have stored work on the whole picture."
 
 
 class _Map(QWidget):
@@ -25,7 +23,6 @@ class _Map(QWidget):
         self._capture_map, self._private = capture_map, private
         self.setFixedSize(_MAP_WIDTH, _MAP_HEIGHT)
         self.setAccessibleName("Map of the screen capture")
-        self.setToolTip("Click a pane to read it.")
 
     def frame_of(self, box: Box, capture: Capture) -> QRectF:
         """Where a part of the capture is drawn."""
@@ -79,25 +76,34 @@ class _Map(QWidget):
 
 
 class CaptureBar(QWidget):
-    """The map, the scan's remarks on the capture, and a way to read it as one picture."""
+    """The map, what it means, and a way to read it as one picture."""
 
-    def __init__(self, capture_map: CaptureMap, library: Library, private: Watched[bool]) -> None:
+    def __init__(self, capture_map: CaptureMap, private: Watched[bool]) -> None:
         super().__init__()
-        self._capture_map, self._library = capture_map, library
+        self._capture_map = capture_map
         self.map = _Map(capture_map, private)
-        self.text = label(wrap=True)
+        self.heading, self.text = label(bold=True, wrap=True), label(wrap=True)
         self.whole = button("Read it as one picture", capture_map.show_whole)
         self.whole.setToolTip("For a picture that was cut up wrongly")
-        line = row(self.map, column(self.text, None, row(self.whole, None), spacing=2), margin=6, spacing=10)
+        words = column(self.heading, self.text, None, row(self.whole, None), spacing=2)
+        line = row(self.map, words, margin=6, spacing=10)
         self.setLayout(column(holding(line, "bar")))
         refresh_on(self, self._refresh, capture_map.changed, private.changed)
 
     def _refresh(self) -> None:
-        scan, overview = self._library.current, self._capture_map.overview
-        remarks = scan.stack.scan.warnings if scan else ()
-        lines: list[str] = [remark for remark in remarks if remark.kind in ABOUT_A_CAPTURE]
+        pane, overview = self._capture_map.pane, self._capture_map.overview
+        self.setVisible(pane is not None)
+        if pane is None:
+            return
+        if pane.has_others:
+            self.heading.setText(f"Pane {pane.number} of {len(pane.capture.panes)} in a screen capture")
+            sentences = ["Only the numbered panes were judged, each alone. Click one to read it."]
+        else:
+            self.heading.setText("Part of a screen capture")
+            sentences = ["Only the framed part was judged."]
+        if thumbnails := pane.capture.thumbnails:
+            sentences.append(f"Passed over: {counted(len(thumbnails), 'small image')} (dashed).")
         if overview and overview.has_stored_work:
-            lines.append(_STORED_WORK)
-        self.text.setText(" ".join(lines))
-        self.setVisible(self._capture_map.pane is not None)
+            sentences.append("You have stored work on the whole picture.")
+        self.text.setText(" ".join(sentences))
         self.map.update()

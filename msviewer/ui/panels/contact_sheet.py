@@ -22,6 +22,7 @@ from msviewer.export.files import save
 from msviewer.export.pdf import start_qt
 from msviewer.export.sections import ExportError
 from msviewer.methods.reading import VOTER_TITLES
+from msviewer.scans.captures import PaneSeries
 from msviewer.ui import theme
 from msviewer.ui.state.analysing.analyst import Analyst
 from msviewer.ui.state.analysing.contact_sheet import ContactSheet, Order
@@ -30,11 +31,22 @@ from msviewer.ui.state.events import Watched
 from msviewer.ui.state.opening import titles
 from msviewer.ui.state.opening.entries import Entry
 from msviewer.ui.state.worker import Worker
-from msviewer.ui.widgets import Choice, Line, button, column, holding, label, plain_tooltip, refresh_on, row
+from msviewer.ui.widgets import (
+    Choice,
+    Line,
+    button,
+    column,
+    holding,
+    label,
+    plain_tooltip,
+    refresh_on,
+    row,
+    tile_width,
+)
 from msviewer.words import counted
 
 Index = QModelIndex | QPersistentModelIndex
-_BORDER, _FOR_SCROLL_BAR = 6, 16  # in pixels
+_BORDER = 6  # in pixels
 _WIDTH_IN_LINES = 14
 _CAPTION_LINES = 4
 _SMALL = 0.88
@@ -75,7 +87,7 @@ class _Slices(QAbstractListModel):
             return None
         item = self.item(index)
         votes = ", ".join(_vote_words(voter, vote) for voter, vote in item.votes.items())
-        lines = (item.title, item.outcome, votes, item.reason, item.notes(self.private.value))
+        lines = (item.title, item.source, item.outcome, votes, item.reason, item.notes(self.private.value))
         text = "\n".join(filter(None, lines))
         return text if role == Qt.ItemDataRole.DisplayRole else plain_tooltip(text)
 
@@ -92,10 +104,12 @@ class _Painter(QStyledItemDelegate):
         self._view, self._slices = view, slices
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        """As near to the usual size as fills the width."""
-        line, room = option.fontMetrics.height(), self._view.width() - _FOR_SCROLL_BAR
-        width = room // max(1, round(room / (_WIDTH_IN_LINES * line)))
-        return QSize(width, width + _CAPTION_LINES * line)
+        line = option.fontMetrics.height()
+        caption = _CAPTION_LINES * line
+        width = tile_width(
+            self._view, self._slices.rowCount(), _WIDTH_IN_LINES * line, lambda side: side + caption
+        )
+        return QSize(width, width + caption)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         item, area = self._slices.item(index), option.rect.adjusted(_BORDER, _BORDER, -_BORDER, 0)
@@ -228,4 +242,8 @@ def _tally(entries: list[Entry]) -> str:
     """Such as "12 slices: lesion seen 5, none seen 6, unsupported 1"."""
     outcomes = Counter(entry.summary.text if entry.summary else "Not judged yet" for entry in entries)
     counts = ", ".join(f"{outcome.lower()} {count:,}" for outcome, count in sorted(outcomes.items()))
-    return f"{counted(len(entries), 'slice')}: {counts}"
+    tally = f"{counted(len(entries), 'slice')}: {counts}"
+    panes = (entry.series for entry in entries if isinstance(entry.series, PaneSeries))
+    captures = {each.whole: each.pane.capture for each in panes}
+    thumbnails = sum(len(capture.thumbnails) for capture in captures.values())
+    return f"{tally}. Passed over: {counted(thumbnails, 'small image')}" if thumbnails else tally

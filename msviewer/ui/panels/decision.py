@@ -85,7 +85,7 @@ class DecisionBar(QWidget):
         self.next = button("Next (N)", lambda: finding_list.step(1))
         self.accept = button("Accept (K)", lambda: corrector.decide(accept=True))
         self.reject = button("Reject (X)", lambda: corrector.decide(accept=False))
-        locations = {"As measured": None} | {each.capitalize(): each for each in Location}
+        locations = {"Location as found": None} | {each.capitalize(): each for each in Location}
         self.location = Choice("Location", locations, corrector.set_location)
         self.location.setToolTip("Correct its location (Shift+L)")
         self.trend = Choice("Status", {each.capitalize(): each for each in Trend}, corrector.set_trend)

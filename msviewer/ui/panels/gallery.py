@@ -18,11 +18,11 @@ from msviewer.ui.state.viewing.display import Display
 from msviewer.ui.state.viewing.viewport import Viewport
 from msviewer.ui.views.marks import LOOKS
 from msviewer.ui.views.thumbnail import draw_thumbnail
-from msviewer.ui.widgets import button, column, holding, label, refresh_on, row
+from msviewer.ui.widgets import button, column, holding, label, refresh_on, row, tile_width
 from msviewer.words import CTRL, counted
 
 Index = QModelIndex | QPersistentModelIndex
-_PICTURE, _BORDER, _FOR_SCROLL_BAR = 112, 3, 16  # in pixels
+_PICTURE, _BORDER = 112, 3  # in pixels
 _CAPTION_SCALE = 0.9
 _LEAST_IN_SIGHT = 0.7  # of a tile's height, for it to count as seen
 _KEYS = f"K accepts, X rejects; Shift or {CTRL} chooses several; Enter opens one."
@@ -50,11 +50,13 @@ class _Tiles(QStyledItemDelegate):
         return 2 if self._list.of_changes else 1
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        """As near to the usual size as fills the width."""
-        room = self._view.width() - _FOR_SCROLL_BAR
-        width = room // max(1, round(room / (self._pictures * _PICTURE + 2 * _BORDER)))
+        usual = self._pictures * _PICTURE + 2 * _BORDER
+        width = tile_width(self._view, len(self.rows), usual, self._height_at)
+        return QSize(width, self._height_at(width))
+
+    def _height_at(self, width: int) -> int:
         side = (width - 2 * _BORDER) // self._pictures
-        return QSize(width, side + 2 * _BORDER + self._view.fontMetrics().height())
+        return side + 2 * _BORDER + self._view.fontMetrics().height()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         tile, shown = option.rect, self.rows[index.row()]

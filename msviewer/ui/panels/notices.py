@@ -62,6 +62,7 @@ class NoticeBar(QWidget):
         notices = (notice for notice in self._notices.items if notice.text not in of_file)
         problems = [notice.anonymous if private else notice.text for notice in notices]
         alerts = self._reviewer.alerts
+        # The capture bar shows on a map what these say in figures.
         untold = (each for each in of_file if each not in alerts and each.kind not in ABOUT_A_CAPTURE)
         warnings = sentences(untold, private)
         if editor and editor.problem:

@@ -8,10 +8,10 @@ from msviewer.ui.commands import GESTURES, IN_PLACE_OF_THE_MOUSE, Menus
 from msviewer.ui.widgets import column, label, row
 
 _COLUMNS = (
-    ("Mouse", "Image", "Worklist"),
-    ("Go", "File", "Help"),
-    ("Review", "No mouse"),
-    ("View", "Compare", "Tools"),
+    ("Mouse", "No mouse", "Image"),
+    ("Go", "File", "Worklist"),
+    ("Review", "Tools"),
+    ("View", "Compare", "Help"),
 )
 
 

@@ -31,8 +31,8 @@ class Welcome(QWidget):
             picture,
             label("Drop a brain MRI here", scale=2.0),
             label("DICOM files, a folder or a zip; NIfTI, MGZ or NRRD; or slices as pictures", "quiet", 1.1),
-            label(f"A screenshot or a copied image can be pasted with {CTRL}+V.", "quiet", 1.1),
             label("Drop the prior study with it to see what has changed.", "quiet", 1.1),
+            label(f"Or paste a screenshot or a copied image with {CTRL}+V.", "quiet", 1.1),
             label("Lesions are found on FLAIR and T2. Nothing leaves this computer unasked.", "quiet", 1.1),
         )
         for line in lines:

@@ -61,6 +61,9 @@ def _corners(painter: QPainter, area: QRectF, scene: Scene, only: tuple[str, ...
     metrics, room = painter.fontMetrics(), int(area.width() / 2) - 20
     for name, lines, corner in zip(scene.corners._fields, scene.corners, _CORNERS, strict=True):
         if only is None or name in only:
+            if name == "position":  # broken at its commas, as shortening would drop the side's letter
+                is_cramped = any(metrics.horizontalAdvance(line) > room for line in lines)
+                lines = ", ".join(lines).split(", ") if is_cramped else lines
             fitted = (metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, room) for line in lines)
             write(painter, area, corner, "\n".join(fitted))
 

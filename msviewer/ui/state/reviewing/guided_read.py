@@ -22,7 +22,11 @@ STEPS = (
         "The wheel moves through the slices, and a drag sets the window. "
         "Once the scan is read, its lesions are outlined: press {key} to go to one.",
     ),
-    Step("why", "Three models vote on whether this is a lesion, at the top right. Press {key} to see why."),
+    Step(
+        "why",
+        "Three models vote on whether this is a lesion, at the top right. Press {key} to see why. "
+        "The Texture tab sets it beside the other side.",
+    ),
     Step("accept", "You decide. Press {key} to accept this lesion, or X to reject it."),
     Step("gallery", "Press {key} to check all the lesions at a glance. Esc brings the image back."),
     Step("report", "Press {key} for the report. Then drop or paste a scan of your own; Help has the manual."),

@@ -84,8 +84,8 @@ CHANGE_COLUMNS = (
     _REGION,
     _LOCATION,
     Column("Status", "Since the prior scan; * where you set it", "Not compared", Content.TEXT),
-    Column("Was", "The whole lesion in the prior scan, in mm³", "00000"),
-    Column("Now", "The whole lesion in the current scan, in mm³", "00000"),
+    Column("mm³ was", "The whole lesion in the prior scan", "mm³ was"),
+    Column("now", "The whole lesion in the current scan, in mm³", "00000"),
     _READER,
 )
 STATUS_COLUMN = 3
