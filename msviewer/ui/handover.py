@@ -11,6 +11,8 @@ from msviewer.ui.state.opening.opener import Opener
 
 # Taken as they come, the lossless first: Qt's own decoding may lose a picture's depth and its rotation.
 _PICTURE_TYPES = ("image/png", "image/tiff", "image/bmp", "image/jpeg")
+# Under which Chrome and Edge drag an image's file, of whatever format.
+_FILE_CONTENTS = ("application/octet-stream", 'application/x-qt-windows-mime;value="FileContents"')
 _UNPACKED = 100  # the PNG "quality" that is quickest to write
 _ONLY_AN_ADDRESS = (
     "That is a web address and no picture, and msviewer fetches nothing from the network. "
@@ -28,7 +30,8 @@ class Handover:
     @staticmethod
     def can_take(offer: QMimeData) -> bool:
         """An address is taken too, so that the reader learns why it does not open."""
-        return offer.hasUrls() or offer.hasImage() or any(map(offer.hasFormat, _PICTURE_TYPES))
+        has_bytes = any(kind.startswith(_PICTURE_TYPES + _FILE_CONTENTS) for kind in offer.formats())
+        return offer.hasUrls() or offer.hasImage() or has_bytes
 
     def paste(self) -> None:
         self.take(QGuiApplication.clipboard().mimeData() or QMimeData())
@@ -49,8 +52,10 @@ def _picture_in(offer: QMimeData) -> bytes:
     for kind in _PICTURE_TYPES:
         if content := bytes(offer.data(kind).data()):
             return content
-    image = offer.imageData()
-    return _as_png(image) if isinstance(image, QImage | QPixmap) else b""
+    if isinstance(image := offer.imageData(), QImage | QPixmap):
+        return _as_png(image)
+    kind = next((each for each in offer.formats() if each.startswith(_FILE_CONTENTS)), "")
+    return _as_png(QImage.fromData(offer.data(kind))) if kind else b""
 
 
 def _picture_spelt_out(address: QUrl) -> bytes:

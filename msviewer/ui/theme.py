@@ -31,6 +31,7 @@ QMenu::item {{ padding: 4px 18px 4px 10px; }}
 QMenu::item:selected {{ background: {SELECTED}; }}
 QMenu::separator {{ background: {LINE}; height: 1px; margin: 3px 6px; }}
 QTreeView::item, QListWidget::item {{ padding: 3px 0; }}
+QTreeWidget::item {{ padding-right: 8px; }}
 QTreeView::item:selected, QListWidget::item:selected {{ background: {SELECTED}; }}
 QMenuBar::item:selected {{ background: {SELECTED}; }}
 QToolBar {{ background: {PANEL}; border: 0; border-bottom: 1px solid {LINE}; spacing: 1px; padding: 2px; }}
@@ -52,7 +53,7 @@ QTabBar::tab {{ color: {QUIET}; padding: 6px 7px; border-bottom: 2px solid trans
 QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ACCENT}; }}
 QTabBar::tab:focus {{ background: {RAISED}; }}
 QAbstractItemView {{ border: 1px solid transparent; }}
-QHeaderView {{ border: 0; }}
+QHeaderView {{ background: {PANEL}; border: 0; }}
 QHeaderView::section {{ background: {PANEL}; color: {QUIET}; border: 0; border-bottom: 1px solid {LINE};
     padding: 4px 3px; }}
 QLineEdit {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 4px; padding: 4px; }}

@@ -77,11 +77,15 @@ class Line(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setFont(self._fonts[self._bold])
-            fitted = painter.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
-            if fitted != self._text and self._separator in fitted:
-                fitted = fitted.rpartition(self._separator)[0] + " …"
+            fitted = shortened(self._text, painter.fontMetrics(), self.width(), self._separator)
             painter.setPen(self._colour)
             painter.drawText(self.rect(), self._align, fitted)
+
+
+def shortened(text: str, metrics: QFontMetrics, width: int, separator: str = " ") -> str:
+    """As many whole words of `text` as fit, and an ellipsis."""
+    fitted = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+    return fitted.rpartition(separator)[0] + " …" if fitted != text and separator in fitted else fitted
 
 
 def plain_tooltip(text: str) -> str:

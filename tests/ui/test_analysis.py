@@ -147,7 +147,7 @@ def test_fifty_slices_get_a_verdict_each(ui, tmp_path):
     ui.drop(*paths)
     verdicts = [line.splitlines()[-1] for line in ui.list_lines[1:]]
     assert verdicts == ["None seen" if number % 5 else "Lesion seen" for number in range(50)]
-    ui.press("Down")
+    ui.press("Esc", "Down")  # out of the contact sheet
     ui.wheel(-4)
     ui.settle()
     assert "slice 5.png" in ui.corners

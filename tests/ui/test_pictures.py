@@ -10,6 +10,8 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtGui import QGuiApplication, QImage
 
+from msviewer.pipeline.study import reviewed_choice
+from msviewer.studies import Study
 from tests.captures import capture, toy_slice
 from tests.pdf_text import pdf_text
 from tests.ui import fakes
@@ -47,14 +49,17 @@ def test_pasted_and_dragged_pictures_are_judged_and_kept_in_memory(ui, tmp_path)
     as_bytes = QMimeData()
     as_bytes.setData("image/png", png(deep))
     spelt_out = "data:image/png;base64," + base64.b64encode(png(toy_slice(2))).decode()
+    from_chrome = offer("https://example.invalid/a.png")
+    from_chrome.setData('application/octet-stream;name="a.png"', png(toy_slice(4)))
     for mime, pixels in (
+        (from_chrome, toy_slice(4)),
         (as_bytes, deep),
         (offer(spelt_out), toy_slice(2)),
         (offer("https://example.invalid/a.png", image=toy_slice(3)), toy_slice(3)),
     ):
         ui.drop_data(mime)
         np.testing.assert_array_equal(ui.parts.library.current.stack.pixels[0], pixels)
-    assert len(ui.parts.entries.all) == 4
+    assert len(ui.parts.entries.all) == 5
     ui.window.close()
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["settings.json"]
 
@@ -96,6 +101,8 @@ def test_a_capture_shows_its_panes_on_a_map(ui, tmp_path):
     ui.press("N", "K")
     ui.drop(tmp_path / "shot.png")
     assert "stored work on the whole picture" in ui.words(bar)
+    pane = ui.parts.library.current.entry.series
+    assert reviewed_choice(Study((pane,)), ui.parts.editors.store).series is pane.whole
 
 
 def test_many_pictures_give_a_sheet_that_sorts_and_exports(ui, tmp_path):

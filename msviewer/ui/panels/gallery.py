@@ -18,7 +18,7 @@ from msviewer.ui.state.viewing.display import Display
 from msviewer.ui.state.viewing.viewport import Viewport
 from msviewer.ui.views.marks import LOOKS
 from msviewer.ui.views.thumbnail import draw_thumbnail
-from msviewer.ui.widgets import button, column, holding, label, refresh_on, row, tile_width
+from msviewer.ui.widgets import button, column, holding, label, refresh_on, row, shortened, tile_width
 from msviewer.words import CTRL, counted
 
 Index = QModelIndex | QPersistentModelIndex
@@ -99,7 +99,7 @@ class _Tiles(QStyledItemDelegate):
         painter.setFont(theme.font(_CAPTION_SCALE))
         painter.setPen(QColor(colour if sign else theme.TEXT))
         words = f"{row_label(shown.number)}{sign}  {shown.caption}"
-        fitted = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, box.width())
+        fitted = shortened(words, painter.fontMetrics(), box.width())
         painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, fitted)
 
 

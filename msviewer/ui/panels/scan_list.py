@@ -13,7 +13,7 @@ from msviewer.ui.state.opening import titles
 from msviewer.ui.state.opening.entries import Entries, Entry
 from msviewer.ui.state.opening.library import Library
 from msviewer.ui.state.opening.thumbnails import Thumbnails
-from msviewer.ui.widgets import plain_tooltip, refresh_on
+from msviewer.ui.widgets import plain_tooltip, refresh_on, shortened
 from msviewer.words import counted
 
 Index = QModelIndex | QPersistentModelIndex
@@ -133,7 +133,9 @@ class _Painter(QStyledItemDelegate):
         words = QRect(
             area.left() + _THUMBNAIL + 8, area.top(), area.width() - _THUMBNAIL - 8, area.height() // 3
         )
-        for place, (text, tone) in enumerate(zip(self._model.words(line), tones, strict=True)):
+        name, second, outcome = self._model.words(line)
+        outcome = shortened(outcome, option.fontMetrics, words.width())  # names keep their ends instead
+        for place, (text, tone) in enumerate(zip((name, second, outcome), tones, strict=True)):
             _write(painter, words.translated(0, place * words.height()), text, tone)
 
     def _paint_thumbnail(self, painter: QPainter, square: QRect, entry: Entry) -> None:

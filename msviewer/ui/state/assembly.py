@@ -155,6 +155,7 @@ class Parts:
             follow_up.notice_drop,
             lambda: follow_up.awaits_prior,
         )
+        self.opener.joined.connect(analyst.take_up_list)
         self.capture_map = CaptureMap(workers.loading, entries, library, editors, self.opener, notices)
         self.contact_sheet = ContactSheet(entries, library, self.opener, self.painted, notices)
 

@@ -89,7 +89,6 @@ class Analyst:
         self._in_list = JobSlot(worker, RANK_BACKGROUND)
         library.current_changed.connect(self.resume)
         editors.opened.connect(self.resume)
-        entries.changed.connect(self._advance)
 
     @property
     def running(self) -> bool:
@@ -130,6 +129,10 @@ class Analyst:
             if (judgement := self.run.judgements.get(index)) and wanted(judgement):
                 self._viewport.go_to(index)
                 return
+
+    def take_up_list(self) -> None:
+        """Judge the lone slices that have joined the list while the scan on screen stayed."""
+        self._advance()
 
     def use_model(self, name: str) -> None:
         if name != self.model_name:

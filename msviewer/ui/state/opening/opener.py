@@ -41,6 +41,7 @@ class Opener:
     Attributes:
         outcome: what the last drop skipped.
         last_opened: the series of the last drop; `opened` comes when they change.
+        joined: its later pictures are in the list.
     """
 
     def __init__(
@@ -58,6 +59,7 @@ class Opener:
         self.last_opened: Sequence[Series] = ()
         self.changed = Event()
         self.opened = Event()
+        self.joined = Event()
         self._pasted = itertools.count(1)
         self._worker, self._entries, self._library = worker, entries, library
         self._recent, self._notices, self._pair_up = recent, notices, pair_up
@@ -166,6 +168,7 @@ class Opener:
         self.changed.emit()
         if self._entries.all:  # unless all was closed meanwhile
             self._entries.add(series)
+            self.joined.emit()
 
     def _fail(self, error: Exception) -> None:
         self._jobs.pop(0)
