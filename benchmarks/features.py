@@ -18,6 +18,7 @@ from benchmarks.window import wait, wait_until_idle
 from msviewer.anatomy.structures import Structure
 from msviewer.export.files import Format, export
 from msviewer.export.report import Report
+from msviewer.features.overlays import Overlay
 from msviewer.pacs.archives import Archive, ArchiveList
 from msviewer.pacs.fetching import fetch
 from msviewer.pipeline.cache import Cache
@@ -30,7 +31,6 @@ from msviewer.review.outline import Outline
 from msviewer.review.store import Store
 from msviewer.scans import list_series
 from msviewer.studies import Study, studies_of
-from msviewer.ui.state.viewing.display import Overlay
 from msviewer.worklist.adding import add_paths
 from msviewer.worklist.index import Worklist
 from msviewer.worklist.rows import StudyStatus

@@ -14,6 +14,7 @@ from msviewer.pipeline.cache import Cache
 from msviewer.ui import app
 from msviewer.ui.window import MainWindow
 
+_TIMES = 10
 _MOST_GROWTH = 13  # ten, and what noise adds to a single run
 
 
@@ -100,7 +101,7 @@ class Feature:
     def __call__(self, scratch: Path) -> Iterator[Growth]:
         remove_qt_import_hook()
         app.make_application()
-        usual, large = (self._prepared(scratch, size) for size in (self.usual, 10 * self.usual))
+        usual, large = (self._prepared(scratch, size) for size in (self.usual, _TIMES * self.usual))
         seconds = []
         for way in (self.window, self.command, self.python):
             if way is self.window:
