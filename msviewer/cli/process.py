@@ -7,23 +7,21 @@ import sys
 from msviewer.cli import main
 from msviewer.imports import import_nibabel_alone
 
+_FITTING_COMMANDS = ("train", "evaluate")
 _READING_COMMANDS = ("classify", "analyze", "compare", "timeline")
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def run() -> None:
     """Run the command line, and end the process."""
-    if sys.argv[1:] and sys.argv[1] in _READING_COMMANDS:
-        _prepare_to_read()
+    command = sys.argv[1] if sys.argv[1:] else ""
+    if command not in _FITTING_COMMANDS:
+        # Slices are shared among the cores already, and OpenBLAS's own threads would spin beside that work.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if command in _READING_COMMANDS:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # most come from imports, and stay
+        import_nibabel_alone()
     try:
         main(prog_name="msviewer")
     finally:
         gc.freeze()  # or Python would go through all of the libraries' objects several times before it ends
-
-
-def _prepare_to_read() -> None:
-    # Slices are shared among the cores already, and OpenBLAS's own threads would spin beside that work.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Most objects come from imports, and stay.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    import_nibabel_alone()
