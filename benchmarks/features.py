@@ -295,5 +295,5 @@ WORKLIST = Feature(50, "studies added", small_studies, adding_in_window, adding_
 PACS = Feature(50, "images fetched", archive, fetching_in_window, fetching_by_command, fetching_in_python)
 COHORTS = Feature(2, "scans", patients, cohort_in_window, analyze, cohort_in_python)
 EDITING = Feature(50, "lesions", many_lesions, editing_in_window, None, editing_in_python)
-EXPORTS = Feature(50, "lesions", many_lesions, exports_in_window, exports_by_command, exports_in_python)
+EXPORTS = Feature(20, "lesions", many_lesions, exports_in_window, exports_by_command, exports_in_python)
 OVERLAYS = Feature(65, "kilopixels", one_slice, overlay_in_window, None, overlay_in_python)

@@ -3,6 +3,7 @@ import threading
 import numpy as np
 import pytest
 
+from msviewer.ui.state.modes import Layout
 from msviewer.ui.views import frames
 
 
@@ -55,3 +56,14 @@ def test_a_frame_drawn_ahead_is_not_shown_after_a_change(reading, keys):
     reading.parts.viewport.go_to(3)
     reading.flush()
     np.testing.assert_array_equal(reading.screen(), afresh(reading))
+
+
+def test_a_step_draws_no_other_plane_anew_but_moves_its_crosshair(reading, drawn_here):
+    reading.parts.layouts.toggle(Layout.PLANES)
+    rest(reading)
+    across = reading.window.stage.planes[0]
+    before = reading.screen(across)
+    drawn_here.clear()
+    reading.wheel(1)
+    assert drawn_here == [reading.shown.index]
+    assert (reading.screen(across) != before).any()

@@ -63,7 +63,7 @@ def draw(request: FrameRequest, marks: Marks) -> QImage:
         painter.drawImage(0, 0, _blended(scene))
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        marks.draw(painter, area, scene, projection)
+        marks.draw(painter, scene, projection)
         annotate(painter, area, scene, projection, request.kind)
     return frame
 

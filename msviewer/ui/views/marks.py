@@ -58,7 +58,7 @@ class Marks:
         self._labels: np.ndarray | None = None
         self._paths: dict[int, QPainterPath] = {}
 
-    def draw(self, painter: QPainter, area: QRectF, scene: Scene, projection: Projection) -> None:
+    def draw(self, painter: QPainter, scene: Scene, projection: Projection) -> None:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         self._draw_lesions(painter, scene, projection)
         if region := scene.region:
@@ -68,9 +68,6 @@ class Marks:
             (painter.drawEllipse if region.tool is Tool.ELLIPSE else painter.drawRect)(box)
         if scene.spot:
             _cross(painter, QPointF(*projection.to_screen(scene.spot)), theme.TEXT, 14, 22)
-        if crosshair := scene.crosshair:
-            reach = area.width() + area.height()
-            _cross(painter, QPointF(*projection.to_screen(crosshair)), _CROSSHAIR, 14, reach)
         for length in scene.lengths:
             _draw_length(painter, length, projection)
 
@@ -97,6 +94,11 @@ class Marks:
                 corner = on_screen.boundingRect().topRight() + QPointF(2, 0)
                 align = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom
                 write(painter, QRectF(corner, corner), align, f"{row_label(number)}{sign}", colour)
+
+
+def draw_crosshair(painter: QPainter, crosshair: Point, projection: Projection) -> None:
+    reach = painter.device().width() + painter.device().height()
+    _cross(painter, QPointF(*projection.to_screen(crosshair)), _CROSSHAIR, 14, reach)
 
 
 def draw_brush(

@@ -1,5 +1,7 @@
 """One pane on screen, with its mouse and keys."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QSizePolicy
@@ -14,7 +16,7 @@ from msviewer.ui.views.annotations import write
 from msviewer.ui.views.frames import FrameRequest, Frames
 from msviewer.ui.views.gestures import Controls, Drag, Notches, start_drag
 from msviewer.ui.views.key_pointer import KeyPointer
-from msviewer.ui.views.marks import draw_brush
+from msviewer.ui.views.marks import draw_brush, draw_crosshair
 from msviewer.ui.widgets import refresh_on
 
 _ZOOM_PER_NOTCH = 1.2
@@ -35,7 +37,7 @@ _WHILE_EMPTY = {
 
 
 class SliceView(QAbstractScrollArea):
-    """Shows the frame that `Frames` drew of its `scene`, with the brush over it."""
+    """Shows the frame that `Frames` drew of its `scene`, with the crosshair and the brush over it."""
 
     painted = Signal()
     double_clicked = Signal()
@@ -110,6 +112,8 @@ class SliceView(QAbstractScrollArea):
             self._controls.seen.note_slice(scene.labels, scene.changed_tissue, *corners)
 
     def _request(self, scene: Scene) -> FrameRequest:
+        """Without the crosshair, whose moves would have every linked pane drawn anew at each step."""
+        scene = replace(scene, crosshair=None, view=replace(scene.view, crosshair=None))
         return FrameRequest(scene, self.size(), self.devicePixelRatioF(), self.pane.kind)
 
     def _prepare_next(self) -> None:
@@ -131,6 +135,10 @@ class SliceView(QAbstractScrollArea):
         with QPainter(self.viewport()) as painter:
             if scene := self.scene_shown:
                 painter.drawImage(0, 0, self._frames.of(self._request(scene)))
+                if scene.crosshair:
+                    draw_crosshair(
+                        painter, scene.crosshair, Projection.of(scene.view, self.width(), self.height())
+                    )
                 self._draw_brush(painter, scene)
                 self._note_seen(scene)
                 self.painted.emit()

@@ -1,5 +1,6 @@
 """The words on a pane, and those that say what is under the pointer."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,7 @@ def corners(scan: OpenScan, view: View, image: PaneImage, private: bool) -> Corn
     return Corners(patient_lines(image.entry, private), series, position, window)
 
 
+@lru_cache(maxsize=8)  # asked for each frame
 def edge_letters(grid: Grid) -> tuple[str, str, str, str] | None:
     """Where the left, top, right and bottom of the screen point in the patient; None without geometry."""
     if grid.affine is None:
