@@ -12,7 +12,7 @@ import tarfile
 from importlib.metadata import version
 from pathlib import Path
 
-import packed_torch
+import packed_libraries
 import PyInstaller.__main__
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
@@ -38,7 +38,7 @@ def draw_icon() -> Path:
 def finish_for_linux(name: str) -> Path:
     """Returns the archive, as the next two do."""
     if platform.machine() == "x86_64":
-        packed_torch.pack(FOLDER / "_internal")
+        packed_libraries.pack(FOLDER / "_internal")
     shutil.copytree(HERE / "linux", FOLDER, dirs_exist_ok=True)
     shutil.copy(ICON, FOLDER)
     path = DIST / f"{name}.tar.gz"
