@@ -34,11 +34,9 @@ def chances_of_change(before: Volume, after: Volume, where: np.ndarray, is_t2: b
     def predict(window: Window) -> np.ndarray:
         index, down, across = window
         with_neighbours = np.clip([[index - step, index, index + step]], 0, count - 1)
-        inputs = change_input(
-            first[with_neighbours, down, across], second[with_neighbours, down, across], is_t2
-        )
+        inputs = change_input(first[with_neighbours], second[with_neighbours], is_t2)
         maps = np.zeros((2, *first.shape[1:]), np.float32)
-        maps[:, down, across] = network(inputs)[0][0]
+        maps[:, down, across] = network(inputs[..., down, across])[0][0]
         return resized(maps[:, :height, :width], (rows, columns))
 
     network = _network()
