@@ -61,7 +61,7 @@ def both_sides(
             maps = {name: texture(replace(overlay, feature=name), index) for name in TEXTURE_MAPS}
             maps = {SIGNAL: white_matter.signal(index), **maps}
             deviations = {name: float(values[tissue].mean()) for name, values in maps.items()}
-        structure = Structure(np.bincount(white_matter.anatomy[index][mask]).argmax())
+        structure = Structure(int(np.bincount(white_matter.anatomy[index][mask]).argmax()))
         return Patch(index, mask, deviations, texture(overlay, index), structure)
 
     mirror = mirror_image(white_matter.stack, midline, index, mask)

@@ -17,7 +17,7 @@ WHITE_MATTER = (Structure.WHITE_MATTER, Structure.CORPUS_CALLOSUM)
 _BORDER_MM = 1.0  # where a pixel holds two tissues
 _HALO_MM = 3.0  # around a lesion
 _REFERENCE_SLICES = 5
-_LEAST_WHITE_MATTER_MM2 = 300.0
+_LEAST_NORMAL_MM2 = 300.0
 _ONE_DEVIATION = 34.13  # per cent of a normal distribution, between its median and one deviation from it
 _DARKEST_PERCENTILE = 2
 _MARGIN_PIXELS = 12  # beyond the widest window's reach
@@ -48,6 +48,9 @@ class NormalWhiteMatter:
         anatomy: (slice, row, column) of `Structure`.
         lesions: the same shape, nonzero where a lesion was proposed; None where none were looked for.
         value_range: what the grey levels of a co-occurrence matrix span.
+
+    Attributes:
+        name: "white matter"; or "brain tissue", which stands in where little is seen, as on one low slice.
     """
 
     def __init__(
@@ -61,14 +64,16 @@ class NormalWhiteMatter:
         self._lesions = np.broadcast_to(0, anatomy.shape) if lesions is None else lesions
         self._value_range = value_range
         self._pixel_mm = working_pixel_mm(stack)
-        self._reference = {index: self.normal(index) for index in self._reference_slices()}
         self._norms: dict[Overlay, _Norm] = {}
+        self._measure_against("white matter", WHITE_MATTER)
+        if not self.measurable:
+            self._measure_against("brain tissue", BRAIN_TISSUE)
 
     @property
     def measurable(self) -> bool:
-        """Whether the scan shows enough normal white matter."""
+        """Whether the scan shows enough normal tissue."""
         pixels = sum(np.count_nonzero(mask) for mask in self._reference.values())
-        return bool(pixels * np.prod(self._pixel_mm) >= _LEAST_WHITE_MATTER_MM2)
+        return bool(pixels * np.prod(self._pixel_mm) >= _LEAST_NORMAL_MM2)
 
     def brain(self, index: int) -> np.ndarray:
         """(row, column) bool: brain tissue with its lesions, without the fluid in and around it."""
@@ -76,7 +81,7 @@ class NormalWhiteMatter:
 
     def normal(self, index: int) -> np.ndarray:
         """(row, column) bool: white matter that is clear of other tissue and of lesions."""
-        inner = ndimage.minimum_filter(mask_of(self.anatomy[index], WHITE_MATTER), self._square(_BORDER_MM))
+        inner = ndimage.minimum_filter(mask_of(self.anatomy[index], self._tissue), self._square(_BORDER_MM))
         return inner & ~ndimage.maximum_filter(self._lesions[index] != 0, self._square(_HALO_MM))
 
     def signal(self, index: int) -> np.ndarray:
@@ -89,6 +94,10 @@ class NormalWhiteMatter:
             normal = [self._map(overlay, at)[mask] for at, mask in self._reference.items()]
             self._norms[overlay] = _Norm.of(np.concatenate(normal), overlay.kind.sign)
         return self._norms[overlay].deviations(self._map(overlay, index))
+
+    def _measure_against(self, name: str, tissue: tuple[Structure, ...]) -> None:
+        self.name, self._tissue = name, tissue
+        self._reference = {index: self.normal(index) for index in self._reference_slices()}
 
     def _map(self, overlay: Overlay, index: int) -> np.ndarray:
         brain = self.brain(index)
@@ -124,7 +133,7 @@ class NormalWhiteMatter:
 
     def _reference_slices(self) -> list[int]:
         """A few that are spread over those with much white matter."""
-        areas = np.count_nonzero(mask_of(self.anatomy[:, ::2, ::2], WHITE_MATTER), axis=(1, 2))
+        areas = np.count_nonzero(mask_of(self.anatomy[:, ::2, ::2], self._tissue), axis=(1, 2))
         areas[list(self.stack.filled_slices)] = 0
         rich = np.flatnonzero(areas >= areas.max() / 2)
         return [int(part[len(part) // 2]) for part in np.array_split(rich, min(_REFERENCE_SLICES, len(rich)))]

@@ -51,8 +51,12 @@ def test_neither_the_scanners_units_nor_the_skull_changes_a_map(change):
     assert changed == pytest.approx(usual, abs=0.01, nan_ok=True)
 
 
-def test_a_scan_without_white_matter_cannot_be_measured():
-    assert white_matter().measurable
+def test_without_white_matter_other_tissue_stands_in_by_name_and_without_a_brain_nothing():
+    usual = white_matter()
+    cerebellum = np.where(usual.anatomy == Structure.WHITE_MATTER, Structure.CEREBELLUM, 0).astype(np.uint8)
+    low = NormalWhiteMatter(usual.stack, cerebellum, None, (0, 256))
+    assert (usual.name, low.name, low.measurable) == ("white matter", "brain tissue", True)
+    assert low.signal(1) == pytest.approx(usual.signal(1))
     assert not NormalWhiteMatter(EMPTY, np.zeros(SHAPE, np.uint8), None, (0, 1)).measurable
 
 

@@ -102,11 +102,11 @@ class Adjustments(QWidget):
         self.setVisible((enhanced or overlay.feature is not None) and not comparing)
 
     def _show_meaning(self, shows: str) -> None:
-        if self._yardstick.white_matter.value is None:
+        if (normal := self._yardstick.white_matter.value) is None:
             meaning = f"Whole image, not scaled to white matter: {self._yardstick.why_none}."
             colour = theme.WARNING
         elif self._layout.value is Layout.PLANES:
             meaning, colour = f"{shows}. On the scan's own slices only.", theme.QUIET
         else:
-            meaning, colour = f"{shows}, in SD from this scan's normal white matter.", theme.QUIET
+            meaning, colour = f"{shows}, in SD from this scan's normal {normal.name}.", theme.QUIET
         self.meaning.show_text(meaning, colour)

@@ -69,6 +69,8 @@ class FindingsPanel(QWidget):
         inspection.region_drawn.connect(lambda: self.tabs.setCurrentWidget(self.region))
         for card in self.votes.votes.cards.values():
             card.clicked.connect(self._explain_cards)
+        for card in self.region.votes.cards.values():
+            card.clicked.connect(self._explain)
         self.votes.opinions.chosen.connect(self._show_opinion)
         events = (layout.changed, follow_up.changed, opinions.listed)
         refresh_on(self, self._follow_layout, *events)
@@ -126,5 +128,8 @@ class FindingsPanel(QWidget):
 
     def _explain_cards(self) -> None:
         self._inspection.draw(None)  # or a drawn region would be explained in the slice's place
+        self._explain()
+
+    def _explain(self) -> None:
         self.tabs.setCurrentWidget(self.why)
         self.why.show_reasons()

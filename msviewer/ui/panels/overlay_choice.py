@@ -35,7 +35,7 @@ class _TwoLines(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         lines = filter(None, (index.data(), index.data(_SHOWS)))
-        return option.fontMetrics.size(0, "\n".join(lines)) + 2 * QSize(_ACROSS, _DOWN)
+        return option.fontMetrics.size(0, "\n".join(lines)) + QSize(2 * _ACROSS, 2 * _DOWN)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         is_chosen = option.state & QStyle.StateFlag.State_Selected

@@ -42,7 +42,7 @@ class SidePictures(Chart):
     """Both places, and then both under the texture map. The patient's right is on the left, as ever."""
 
     def __init__(self, sides: BothSides, library: Library, viewport: Viewport) -> None:
-        super().__init__("The lesion and the other side", 8.6)
+        super().__init__("The lesion and the other side", 8.2)
         self._scan, self._viewport = library.current, viewport
         assert self._scan is not None
         own, other = {"right": ("R: ", "L: "), "left": ("L: ", "R: ")}.get(sides.side or "", ("", ""))
@@ -52,7 +52,8 @@ class SidePictures(Chart):
             plain.insert(place, _Picture(f"{other}other side", sides.mirror, _MIRROR))
         self.pictures = list(plain)
         for picture in plain:
-            layer = relative_layer(self._scan.grid, picture.patch.index, picture.patch.texture, sides.overlay)
+            patch = picture.patch
+            layer = relative_layer(self._scan.grid, patch.index, patch.texture, sides.overlay, sides.against)
             self.pictures.append(picture._replace(title=sides.overlay.kind.title, layer=layer))
 
     def draw(self, painter: QPainter) -> None:
@@ -138,7 +139,9 @@ class TexturePanel(QScrollArea):
         if shown != self._drawn:
             self._drawn = shown
             parts = [label(shown, "quiet", wrap=True)] if isinstance(shown, str) else self._parts(shown)
-            self.setWidget(holding(column(*parts, None, margin=10, spacing=3)))
+            layout = column(*parts, None, spacing=3)
+            layout.setContentsMargins(10, 6, 10, 0)
+            self.setWidget(holding(layout))
 
     def _parts(self, sides: BothSides) -> list[QWidget]:
         lesion, mirror = sides.lesion, sides.mirror
@@ -152,5 +155,5 @@ class TexturePanel(QScrollArea):
         parts.append(SidePictures(sides, self._library, self._viewport))
         if not lesion.deviations:
             return [*parts, label("It lies mostly outside brain tissue, and is not measured.", wrap=True)]
-        unit = label("In standard deviations from this scan's normal white matter", "quiet", wrap=True)
+        unit = label(f"In standard deviations from this scan's normal {sides.against}", "quiet", wrap=True)
         return [*parts, SideFigures(lesion.deviations, mirror.deviations if mirror else {}), unit]

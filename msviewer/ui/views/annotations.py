@@ -92,13 +92,17 @@ def _scale_bar(painter: QPainter, right: QPointF, pixels_per_mm: float, room: fl
 
 
 def _colour_bar(painter: QPainter, bar: QRectF, layer: Layer) -> None:
-    gradient, table = QLinearGradient(bar.bottomLeft(), bar.topLeft()), colours.overlay_table(layer.relative)
+    gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+    table = colours.overlay_table(fading=bool(layer.against))
     for entry in range(0, 256, 15):
         gradient.setColorAt(entry / 255, QColor.fromRgba(table[entry]))
     painter.fillRect(bar, QColor(theme.LINE))
     painter.fillRect(bar, gradient)
     write(painter, QRectF(bar.left(), bar.top() - 4, bar.width(), 0), _BOTTOM | _RIGHT, layer.title)
     beside = bar.translated(-bar.width() - 4, 0)
-    for text, height in zip(colour_bar_marks(layer), (_TOP, _ALIGN.AlignVCenter, _BOTTOM), strict=True):
+    top, middle, foot = colour_bar_marks(layer)
+    is_roomy = bar.height() >= (2 * len(foot.split()) + 1) * painter.fontMetrics().height()
+    foot = foot.replace(" ", "\n") if is_roomy else foot.partition(" ")[0]
+    for text, height in zip((top, middle, foot), (_TOP, _ALIGN.AlignVCenter, _BOTTOM), strict=True):
         if text:
             write(painter, beside, height | _RIGHT, text)

@@ -36,8 +36,8 @@ def fading_viridis() -> list[int]:
     return [colour & 0xFFFFFF | opacity << 24 for colour, opacity in zip(viridis(), opacities, strict=True)]
 
 
-def overlay_table(relative: bool) -> list[int]:
-    return fading_viridis() if relative else viridis()
+def overlay_table(fading: bool) -> list[int]:
+    return fading_viridis() if fading else viridis()
 
 
 @cache

@@ -84,7 +84,7 @@ def lay_over(image: QImage, overlay: Layer, opacity: float) -> None:
     """Colour an RGB32 image by an overlay of its own size."""
     if overlay.scale:
         entries = _bytes(overlay.values, overlay.scale.span, 256)
-        _paint_over(image, entries, colours.overlay_table(overlay.relative), opacity)
+        _paint_over(image, entries, colours.overlay_table(fading=bool(overlay.against)), opacity)
 
 
 def _paint_over(image: QImage, entries: np.ndarray, table: list[int], opacity: float) -> None:

@@ -41,7 +41,7 @@ class Yardstick:
         if analysis and analysis.reason:
             return "the models do not know this image"
         if analysis and analysis is self._asked_of and not self._finding.job:
-            return "too little normal white matter is seen"
+            return "too little normal brain is seen"
         return "the brain has not been found yet"
 
     def ask(self) -> None:

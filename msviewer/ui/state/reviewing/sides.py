@@ -33,12 +33,14 @@ class BothSides:
     Attributes:
         side: the patient's side that the lesion is on, if known.
         overlay: what the patches' `texture` is a map of.
+        against: the normal tissue that they are measured against.
         caveat: why the other side is missing or is not normal white matter; empty if it is that.
     """
 
     title: str
     side: str | None
     overlay: Overlay
+    against: str
     lesion: "Patch"
     mirror: "Patch | None"
     caveat: str
@@ -69,6 +71,8 @@ class Sides:
     @property
     def why_none(self) -> str:
         """What to say while nothing is `measured`."""
+        if not self._list.rows:
+            return "No lesion is listed, so there is none to set beside the other side."
         if self._list.chosen_item is None:
             return "Choose a lesion (N) to see its texture beside the other side's."
         if self._yardstick.white_matter.value is None:
@@ -83,14 +87,11 @@ class Sides:
         if not (self._wanted or self._made_from):
             return
         self._yardstick.ask()
-        white_matter, review, row = (
-            self._yardstick.white_matter.value,
-            self._reviewer.review,
-            self._list.chosen,
-        )
-        is_current = white_matter and review and white_matter.stack is review.basis.stack
-        if self._wanted and is_current and white_matter and review and row and row.is_lesion:
-            self._measure(white_matter, review, row)
+        white_matter = self._yardstick.white_matter.value
+        review, row = self._reviewer.review, self._list.chosen
+        lesion = row if self._wanted and row and row.is_lesion else None
+        if lesion and white_matter and review and white_matter.stack is review.basis.stack:
+            self._measure(white_matter, review, lesion)
         else:
             self._measuring.cancel()
             self._made_from, self.measured = (), None
@@ -121,9 +122,10 @@ def _both_sides(
     mask = review.basis.axes.labels(index, {1: row.outline}) > 0
     lesion, mirror = both_sides(white_matter, review.basis.midline, index, mask, overlay)
     side = review.item(row.number).lesion.side
+    measured = partial(BothSides, row.title, side, overlay, white_matter.name, lesion)
     if isinstance(mirror, NoMirror):
-        return BothSides(row.title, side, overlay, lesion, None, caveat=mirror)
-    return BothSides(row.title, side, overlay, lesion, mirror, _caveat(review, row.number, mirror))
+        return measured(mirror=None, caveat=mirror)
+    return measured(mirror=mirror, caveat=_caveat(review, row.number, mirror))
 
 
 def _caveat(review: "Review", number: int, mirror: "Patch") -> str:

@@ -66,9 +66,7 @@ def readout(view: View, point: Point, image: PaneImage, overlay: Layer | None, s
     if structure:
         parts.append(structure)
     if overlay and not np.isnan(texture := overlay.values[row, column]):
-        parts.append(
-            f"{overlay.title} {f'{deviations(texture)} SD' if overlay.relative else number(texture)}"
-        )
+        parts.append(f"{overlay.title} {f'{deviations(texture)} SD' if overlay.against else number(texture)}")
     return "   ·   ".join(parts)
 
 
@@ -76,8 +74,8 @@ def colour_bar_marks(layer: Layer) -> tuple[str, str, str]:
     """What stands at the top, the middle and the foot of an overlay's colour bar."""
     if layer.scale is None:
         return "", "", ""
-    if layer.relative:
-        return f"{layer.scale.high:+g} SD", f"{layer.scale.level:+g} SD", "Normal\nwhite\nmatter"
+    if layer.against:
+        return f"{layer.scale.high:+g} SD", f"{layer.scale.level:+g} SD", f"Normal {layer.against}"
     return number(layer.scale.high), "", number(layer.scale.low)
 
 

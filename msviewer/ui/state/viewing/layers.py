@@ -34,7 +34,7 @@ class Layer:
 
     Attributes:
         scale: the values at the foot and at the top of an overlay's colour bar.
-        relative: they are standard deviations from normal white matter, and NaN outside the brain.
+        against: if they are standard deviations from a normal tissue, its name; they are NaN off the brain.
     """
 
     grid: Grid
@@ -42,13 +42,13 @@ class Layer:
     values: np.ndarray
     title: str
     scale: Window | None = None
-    relative: bool = False
+    against: str = ""
 
 
-def relative_layer(grid: Grid, index: int, deviations: np.ndarray, overlay: Overlay) -> Layer:
-    """A map against normal white matter. Its colour bar rises the way in which lesions differ."""
+def relative_layer(grid: Grid, index: int, deviations: np.ndarray, overlay: Overlay, against: str) -> Layer:
+    """A map `against` a normal tissue. Its colour bar rises the way in which lesions differ."""
     scale = Window(0, overlay.kind.sign * MOST_DEVIATIONS)
-    return Layer(grid, index, deviations, overlay.kind.title, scale, relative=True)
+    return Layer(grid, index, deviations, overlay.kind.title, scale, against)
 
 
 Maker = Callable[[int], Layer]
@@ -180,7 +180,13 @@ def _mapper(scan: OpenScan, overlay: Overlay, white_matter: "NormalWhiteMatter |
         return None
     if white_matter is None or white_matter.stack is not scan.stack:
         return _whole_image_mapper(scan, overlay)
-    return lambda index: relative_layer(scan.grid, index, white_matter.texture(overlay, index), overlay)
+
+    def make(index: int) -> Layer:
+        return relative_layer(
+            scan.grid, index, white_matter.texture(overlay, index), overlay, white_matter.name
+        )
+
+    return make
 
 
 def _whole_image_mapper(scan: OpenScan, overlay: Overlay) -> Maker:
