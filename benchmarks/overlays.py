@@ -29,7 +29,7 @@ _OVERLAYS = {kind.title: Overlay(name) for name, kind in TEXTURE_MAPS.items() if
 
 
 def scores_of(flair: Path, lesions: Path) -> dict[str, tuple[float, float, float]]:
-    """By map: lesion against normal white matter, against all other brain, and with no mask or levelling."""
+    """By map: lesion against normal white matter, against all other brain, and that without the levelling."""
     stack, truth = (SliceStack.of(open_scans(path)[0]) for path in (flair, lesions))
     span = Presets.of(stack.pixels).wide.span
     white_matter = NormalWhiteMatter(stack, survey(stack).anatomy, None, span)
@@ -59,7 +59,7 @@ def main(folder: Path) -> None:
             for title, scores in scores_of(folder / row["flair"], folder / row["lesions"]).items():
                 scans[title][row["subject"]].append(scores)
     patients = {title: np.array([np.mean(each, 0) for each in by.values()]) for title, by in scans.items()}
-    print("| Map | Against white matter | Worst and best patient | Against all brain | Without levelling |")
+    print("| Map | Against white matter | Worst to best | Against all brain | The same, unlevelled |")
     print("| --- " * 5 + "|")
     for title, scores in sorted(patients.items(), key=lambda each: -each[1][:, 0].mean()):
         white, brain, plain = scores.mean(axis=0)

@@ -48,7 +48,7 @@ def main() -> None:
         parts.corrector.undo()
         parts.corrector.undo()
         window.stage.hint.hide()
-        parts.display.set_overlay(feature="entropy")
+        parts.display.set_overlay(feature="wavelet")
         parts.layouts.toggle_side_by_side()
         window.findings.toggle_why()
         take(window, "why")

@@ -23,11 +23,11 @@ class TextureMap(NamedTuple):
 
 WAVELET = "wavelet"
 TEXTURE_MAPS = {
-    "entropy": TextureMap("GLCM entropy", "Where the signal is irregular"),
-    "energy": TextureMap("GLCM energy", "Where no one grey level prevails", sign=-1, skewed=True),
-    "homogeneity": TextureMap("GLCM homogeneity", "Where neighbouring pixels are unlike", sign=-1),
-    "contrast": TextureMap("GLCM contrast", "Where the signal changes steeply, as at a rim", skewed=True),
     WAVELET: TextureMap("Wavelet energy", "Spots and edges of one size, set by the level", skewed=True),
+    "contrast": TextureMap("GLCM contrast", "Where the signal changes steeply, as at a rim", skewed=True),
+    "entropy": TextureMap("GLCM entropy", "Where the signal is irregular"),
+    "homogeneity": TextureMap("GLCM homogeneity", "Where neighbouring pixels are unlike", sign=-1),
+    "energy": TextureMap("GLCM energy", "Where no one grey level prevails", sign=-1, skewed=True),
     "correlation": TextureMap("GLCM correlation", "Where the signal follows a slope, and not noise"),
 }
 """By name, the best at telling lesion from normal white matter first: see benchmarks/overlays.py."""
@@ -43,7 +43,7 @@ class Overlay:
     feature: str | None = None
     window: int = 7
     angle: int | None = None
-    level: int = 2
+    level: int = 3
     direction: str | None = None
 
     @property

@@ -19,7 +19,7 @@ class OverlayChoice(Choice):
 
     def __init__(self, display: DisplayOptions) -> None:
         options = {"No overlay": None} | {kind.title: name for name, kind in TEXTURE_MAPS.items()}
-        super().__init__("Overlay", options, lambda feature: display.set_overlay(feature=feature), 8)
+        super().__init__("Overlay", options, lambda feature: display.set_overlay(feature=feature), 9)
         self.setToolTip("Texture maps, the best at telling lesion from normal white matter first")
         for place, kind in enumerate(TEXTURE_MAPS.values(), 1):
             self.setItemData(place, kind.shows, _SHOWS)
