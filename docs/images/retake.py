@@ -36,6 +36,7 @@ def main() -> None:
         window.show()
         parts.opener.open_sample()
         settle(window)
+        parts.guided_read.skip()
         if findings := parts.analyst.findings:
             parts.finding_list.choose(max(findings.lesions, key=lambda each: each.volume_mm3 or 0).id)
         take(window, "window")

@@ -29,7 +29,10 @@ class Phrases:
 
 
 _CONFIDENCE = Phrases(
-    "the finder doubts it", "the finder leans towards it", at_least=(2.2, "the finder is sure of it")
+    "the finder is less sure than usual",
+    "the finder is surer than usual",
+    at_most=(0.0, "the finder doubts it"),  # log-odds
+    at_least=(2.2, "the finder is sure of it"),
 )
 _PHRASES = {
     "peak_confidence": _CONFIDENCE,
@@ -68,7 +71,9 @@ _TEXTURE_PHRASES = {
     "homogeneity": Phrases("uneven texture", "even texture"),
     "energy": Phrases("varied grey levels", "uniform grey levels"),
 }
-_TEXTURE_NAME = re.compile(r"texture_(\w+)|([a-z]+)_\d+°")  # of a region, or of a slice at one angle
+_TEXTURE_NAME = re.compile(
+    r"(texture_)?(?P<feature>[a-z]+)(_\d+°)?"
+)  # of a region, or of a slice at one angle
 _OF_THE_ACQUISITION = ("fluid_signal", "planes_read")
 
 
@@ -78,9 +83,8 @@ def phrases_of(name: str) -> Phrases | None:
         return None
     if name in _PHRASES:
         return _PHRASES[name]
-    if (texture := _TEXTURE_NAME.fullmatch(name)) and (
-        feature := texture[1] or texture[2]
-    ) in _TEXTURE_PHRASES:
-        return _TEXTURE_PHRASES[feature]
+    texture = _TEXTURE_NAME.fullmatch(name)
+    if texture and texture["feature"] in _TEXTURE_PHRASES:
+        return _TEXTURE_PHRASES[texture["feature"]]
     words = name.replace("_", " ")
     return Phrases(f"low {words}", f"high {words}")

@@ -99,6 +99,11 @@ def test_the_usual_value_is_the_median_also_of_an_input_that_is_mostly_one_value
     assert NormalScores.fit(columns).medians() == pytest.approx(np.median(columns, axis=0))
 
 
+def test_a_texture_has_the_same_words_for_a_region_and_at_every_angle():
+    names = ("texture_entropy", "entropy_0°", "entropy_135°")
+    assert {phrases_of(name).high for name in names} == {"irregular texture"}
+
+
 def test_the_sentence_begins_with_the_side_that_weighs_most():
     reasons = [Reason("lies in cortex", {}, -2), Reason("bright", {}, 1), Reason("tiny", {}, -0.5)]
     assert in_words(reasons) == "Against: lies in cortex, tiny. For: bright."

@@ -25,6 +25,7 @@ def test_an_overlay_is_centred_on_an_impulse(ui, model, tmp_path, title):
     model.sequence = Sequence.T1  # so that the map is of the whole image
     ui.drop(write_nifti(tmp_path / "impulse.nii", voxels, np.diag([1, 1.5, 5, 1])))
     away_from_text = np.s_[120:-120, 120:-150]
+    ui.parts.display.set_overlay(level=1)  # a wider answer would leave the part that is looked at
     ui.choose(ui.window.toolbar.overlay, title)
     ui.parts.display.update(opacity=1.0)
     ui.flush()
