@@ -17,7 +17,7 @@ data = [*copy_metadata("msviewer"), *copy_metadata("highdicom"), *copy_metadata(
 # The keyring finds the system's backend by its entry points; the other two read their own versions.
 by_name += collect_submodules("keyring.backends")
 data += [*copy_metadata("keyring"), *copy_metadata("pynetdicom"), *copy_metadata("dicomweb-client")]
-for package in ("msviewer.resources", "highdicom", "_gdcm"):
+for package in ("msviewer", "highdicom", "_gdcm"):
     data += collect_data_files(package)
 
 analysis = Analysis(
