@@ -8,7 +8,7 @@ from msviewer.bundled import TISSUE_MAPS
 
 HEIGHTS_MM = np.arange(0, 40, 2)
 """MNI z of the slices: the lateral ventricles and the white matter above them."""
-_PERCENT_STEP = 4  # Coarse shares make a small file, and the painting adds more noise than they do.
+_PERCENT_STEP = 4  # Coarse shares make a small file.
 _WIDEST_SULCUS_MM = 7
 
 

@@ -76,7 +76,7 @@ def _page(evaluation: Evaluation) -> str:
     ]
     if results.get("masks", {}).get("scans"):
         parts.append(f"<h2>Outlines</h2><p>{mask_sentence(results['masks'])}</p>")
-    parts += map(_section, evaluation.tables)
+    parts += map(_section, sorted(evaluation.tables, key=lambda table: not table.sums_up))
     parts += ["<h2>Plots</h2>", *(_figure(caption, plot) for caption, plot in evaluation.plots.items())]
     folds = {f"Repeat {f['repeat']}, fold {f['fold']} ({f['slices']} slices)": f for f in results["folds"]}
     parts += ["<h2>Each fold</h2>", _figures_table(folds), "<p>For research use, not for diagnosis.</p>"]

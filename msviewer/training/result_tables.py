@@ -14,12 +14,18 @@ Figure = Mapping[str, float | None] | float | None
 
 @dataclass(frozen=True)
 class Table:
-    """The first cell of a row names it. `notes` are paragraphs that follow the rows."""
+    """The first cell of a row names it.
+
+    Attributes:
+        notes: paragraphs that follow the rows.
+        sums_up: it is the one to read, so a page has it first.
+    """
 
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+    sums_up: bool = False
 
     def lines(self) -> Iterator[str]:
         """As plain text in columns."""
@@ -30,7 +36,7 @@ class Table:
             padded = [cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True)]
             yield "  ".join(["", name.ljust(widths[0]), *padded]).rstrip()
         for note in self.notes:
-            yield from textwrap.wrap(note, _LINE_WIDTH)
+            yield from textwrap.wrap(note, _LINE_WIDTH, initial_indent="- ", subsequent_indent="  ")
 
 
 def title_of(key: str) -> str:

@@ -27,12 +27,12 @@ class PublishedRun:
 
     Attributes:
         leaked_share: of its test images, those whose group was also trained on.
-        runs: how often it was repeated.
+        runs: how many were made, if the protocol repeats itself.
     """
 
     studies: Studies
     leaked_share: float
-    runs: int = 1
+    runs: int | None = None
 
 
 class Experiments(ABC, Generic[RecipeType]):

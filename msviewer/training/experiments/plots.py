@@ -15,6 +15,7 @@ from msviewer.training.plots import confusion_plot, new_plot
 from msviewer.training.result_tables import title_of
 
 _MEMBERSHIP_COLUMNS = 4
+_MOST_NAMED_FOLDS = 10  # Beyond this the colours repeat.
 
 
 def draw(studies: Mapping[str, Any], prefix: str = "") -> dict[str, Figure]:
@@ -85,7 +86,8 @@ def _error_by_fold(folds: list[Mapping[str, Any]]) -> Figure:
     figure, axes = new_plot("Epoch", "RMSE")
     for number, fold in enumerate(folds, 1):
         _by_epoch(axes, fold["rmse_by_epoch"], label=f"Fold {number}")
-    _legend_above(figure, axes)
+    if len(folds) <= _MOST_NAMED_FOLDS:
+        _legend_above(figure, axes)
     return figure
 
 

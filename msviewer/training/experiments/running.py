@@ -22,6 +22,10 @@ EXPERIMENTS: dict[str, type[Experiments]] = {
     "vgg16-woa": Vgg16Experiments,
 }
 _PUBLISHED = "As published: "
+_OUR_FRAMINGS = {
+    Framing.BRAIN: "Unlike the paper, the last column cuts out the brain, as msviewer does to find lesions.",
+    Framing.WHOLE: "Unlike the paper, the last column keeps pictures whole, as msviewer does for classes.",
+}
 
 
 def framings(request: Request) -> set[Framing]:
@@ -62,6 +66,9 @@ def _beside_the_paper(
     here = counted(counts["slices"], "slice")
     if dataset.subjects:
         here += f" of {counted(counts['patients'], 'patient')}"
+    notes = list(paper.notes)
+    if dataset.framing is not EXPERIMENTS[method].paper_framing:
+        notes.append(_OUR_FRAMINGS[dataset.framing])
     return {
         "paper": paper.title,
         "data_differ": f"The data differ, so the paper's figures cannot be compared with the others. It used "
@@ -70,7 +77,7 @@ def _beside_the_paper(
         "runs": run.runs,
         "leaks": list(paper.leaks),
         "leaked_share": run.leaked_share,
-        "notes": list(paper.notes),
+        "notes": notes,
         "table": [
             {
                 "measure": finding.measure,
@@ -94,13 +101,14 @@ def _comparison(published: dict[str, Any], dataset: Dataset) -> Table:
             f"Here, {share} had a near-duplicate, or a slice of their scan, on the training side. The "
             "patients are not known, so the last column leaks too."
         )
+    runs = f" Here it had {counted(published['runs'], 'run')}." if published["runs"] else ""
     notes = [
         f'The paper is "{published["paper"]}".',
         published["data_differ"],
-        f"Its protocol, in {counted(published['runs'], 'run')} here: {published['protocol']}",
+        f"Its protocol: {published['protocol']}{runs}",
         f"What leaks: {' '.join(published['leaks'])} {measured_leak}",
         *published["notes"],
     ]
     header = ["", "The paper", "From its", "Its protocol here", f"Ours, {dataset.split}"]
     rows = [list(row.values()) for row in published["table"]]
-    return Table("Beside the paper", header, rows, notes)
+    return Table("Beside the paper", header, rows, notes, sums_up=True)

@@ -33,7 +33,7 @@ _GREY = 1.35
 _LESION = 2.0
 _FLUID = 2.6
 _LESION_RADII_MM = (2.0, 5.0)
-_SIZES = (0.94, 1.06)
+_PIXEL_MM = (1.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -91,34 +91,30 @@ def simulated_dataset(
 
 def pictures(brain: Brain, rng: np.random.Generator) -> Iterator[Picture]:
     """The brain's central axial slices, upwards. Unless it is healthy, each has a lesion."""
-    pixel_mm = (rng.uniform(*_SIZES), rng.uniform(*_SIZES))
-    shrinkage = rng.uniform(-0.04, 0.04)
     field_angle = rng.uniform(0, 2 * np.pi)
-    for grey, white, inside in _anatomy():
-        signal = _signal(grey, white, shrinkage, brain.stage, rng)
-        signal *= 1 + brain.nonuniformity_percent / 100 * _ramp(signal.shape, field_angle)
+    for signal, white_matter, inside in _anatomy():
+        if brain.stage:
+            signal = signal + _lesion_share(white_matter, brain.stage, rng) * np.maximum(_LESION - signal, 0)
+        field = 1 + brain.nonuniformity_percent / 100 * _ramp(signal.shape, field_angle)
         real, imaginary = rng.normal(0, brain.noise_percent / 100 * _FLUID, (2, *signal.shape))
-        yield brain_picture(np.hypot(signal + real, imaginary), inside, pixel_mm)
+        yield brain_picture(np.hypot(signal * field + real, imaginary), inside, _PIXEL_MM)
 
 
 @cache
 def _anatomy() -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """For each slice, the (row, column) shares of grey and of white matter at 1 mm, and the brain's mask."""
+    """For each slice, the (row, column) healthy signal, and the masks of white matter and of the brain.
+
+    As in BrainWeb, every brain is this one.
+    """
     with np.load(TISSUE_MAPS) as maps:
-        return list(zip(maps["grey"] / 100, maps["white"] / 100, maps["inside"], strict=True))
-
-
-def _signal(
-    grey: np.ndarray, white: np.ndarray, shrinkage: float, stage: str | None, rng: np.random.Generator
-) -> np.ndarray:
-    # The maps are a mean of many heads. Sharpened along edges that wander, they become one head's.
-    wander = ndimage.gaussian_filter(rng.standard_normal(grey.shape), 2)
-    tissue = np.clip((grey + white + 0.2 * wander - shrinkage - 0.5) / 0.36, 0, 1)
-    greyness = np.clip(0.5 + 1.6 * (grey - white) + 0.6 * wander, 0, 1)
-    signal = _WHITE + greyness * (_GREY - _WHITE)
-    if stage:
-        signal += _lesion_share(white > 0.9, stage, rng) * (_LESION - signal)
-    return _FLUID + tissue * (signal - _FLUID)
+        grey = maps["grey"] / 100
+        white = maps["white"] / 100
+        inside = maps["inside"]
+    # The maps are a mean of many heads, so their edges are sharpened into one head's.
+    tissue = np.clip((grey + white - 0.5) / 0.36, 0, 1)
+    greyness = np.clip(0.5 + 1.6 * (grey - white), 0, 1)
+    solid = _WHITE + greyness * (_GREY - _WHITE)
+    return list(zip(_FLUID + tissue * (solid - _FLUID), white > 0.9, inside, strict=True))
 
 
 def _lesion_share(white_matter: np.ndarray, stage: str, rng: np.random.Generator) -> np.ndarray:

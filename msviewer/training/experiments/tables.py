@@ -93,9 +93,9 @@ def _simulated(studies: Studies) -> list[Table]:
     ]
     prefix = "Our simulated brains: "
     return [
-        _figures(f"{prefix}the three voters", simulated["voters"], [f"{size} {simulated['origin']}"]),
+        _figures(f"{prefix}The three voters", simulated["voters"], [f"{size} {simulated['origin']}"]),
         *tables_of(simulated, prefix),
-        Table(f"{prefix}the hybrid by noise, non-uniformity and stage", ["", "Accuracy"], rows),
+        Table(f"{prefix}The hybrid by noise, non-uniformity and stage", ["", "Accuracy"], rows),
     ]
 
 
