@@ -29,7 +29,7 @@ SCHEDULE = {
     "anatomy-final": (4000, 4e-3),
     "finder-base": (3500, 6e-3),
     "finder-fold": (6500, 5e-3),
-    "finder-final": (14000, 5e-3),
+    "finder-final": (12000, 5e-3),
 }
 """Steps and learning rate of each stage. A base knows no scored patient."""
 
