@@ -25,6 +25,7 @@ def check_files(checkout: Path) -> None:
     assert installed.is_relative_to(sys.prefix), f"msviewer was imported from {installed}"
     wanted = [path.relative_to(checkout / "msviewer") for path in (checkout / "msviewer").rglob("*.py")]
     wanted += [path.relative_to(checkout) for path in (checkout / "resources").rglob("*.*")]
+    wanted += ["manual" / path.relative_to(checkout) for path in (checkout / "docs").rglob("*.md")]
     missing = [str(path) for path in wanted if path.suffix != ".pyc" and not (installed / path).exists()]
     assert not missing, f"not installed: {', '.join(missing)}"
 

@@ -148,7 +148,7 @@ def _is_one_head(box: Box, mask: np.ndarray) -> bool:
     down = np.linspace(-1, 1, box.height)[:, None]
     across = np.linspace(-1, 1, box.width)
     outside = down**2 + across**2 > 1.1**2
-    return np.count_nonzero(mask & outside) < _MOST_OUTSIDE_OVAL * np.count_nonzero(mask)
+    return bool(outside[mask].mean() < _MOST_OUTSIDE_OVAL)
 
 
 def _looks_like_tissue(grey: np.ndarray, mask: np.ndarray) -> bool:

@@ -160,7 +160,8 @@ class ManualWindow(QDialog):
         self._visited: list[tuple[Path, int]] = []  # with how far each was scrolled
         self.view = PageView()
         self.view.anchorClicked.connect(self._follow)
-        self.contents = QListWidget(wordWrap=True)
+        self.contents = QListWidget()
+        self.contents.setWordWrap(True)
         self.contents.setAccessibleName("Pages of the manual")
         for page, title in manual_pages().items():
             QListWidgetItem(title, self.contents).setData(_PAGE, str(page))
