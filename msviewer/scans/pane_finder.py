@@ -37,6 +37,7 @@ _MARGIN = 0.14  # of a head's length, as around a head in a usual field of view
 _LEAST_PANE_PIXELS = 64
 _LEAST_THUMBNAIL_PIXELS = 44
 _THUMBNAIL_SHARE = 0.4  # of the largest image's length
+_NEARLY_AS_LONG = 0.75
 _LEAST_AIR_SHARE = 0.15  # of a thumbnail
 _LEAST_MONTAGE_HEADS = 1.5  # its length over that of its largest head
 _LEAST_MONTAGE_SHARE = 0.5  # of the picture's length
@@ -61,7 +62,7 @@ def find_panes(picture: np.ndarray) -> Capture | None:
     # Sizes are set against a clear head if there is one, and not against a photograph on the desktop.
     heads = [box for box in images if box.length >= _LARGEST_PATCH and _is_one_head(box, tissue[box.slices])]
     largest = max(heads or images, key=lambda box: box.length)
-    large = [box for box in images if _is_worth_judging(box, largest, tissue, stride)]
+    large = [box for box in images if _is_worth_judging(box, largest, grey, stride)]
     if not large or not (_is_montage(large, grey) or _lies_in_a_viewer(largest, grey, flat)):
         return None
     panes = [_with_margin(box, images, grey) for box in _in_reading_order(large)]
@@ -201,12 +202,15 @@ def _cut(box: Box, axis: int, places: list[int]) -> list[Box]:
     return [box._replace(left=left, right=right) for left, right in zip(lefts, rights, strict=True)]
 
 
-def _is_worth_judging(image: Box, largest: Box, tissue: np.ndarray, stride: int) -> bool:
-    """Not a thumbnail, nor a small ragged patch, as a few icons make."""
+def _is_worth_judging(image: Box, largest: Box, grey: np.ndarray, stride: int) -> bool:
+    """Not a thumbnail, nor a small patch without air all around it, as a few icons make."""
     if image.length * stride < _LEAST_PANE_PIXELS or image.length < _THUMBNAIL_SHARE * largest.length:
         return False
-    is_small = image.length < min(_LARGEST_PATCH, 0.75 * largest.length)
-    return not is_small or _is_one_head(image, tissue[image.slices])
+    if image.length >= min(_LARGEST_PATCH, _NEARLY_AS_LONG * largest.length):
+        return True
+    around = grey[_widened(image, _THINNEST).slices]
+    rim = np.concatenate([around[0], around[-1], around[:, 0], around[:, -1]])
+    return bool(np.mean(rim <= 2 * _ABOVE_AIR) > _FRAME_SHARE)
 
 
 def _is_thumbnail(image: Box, grey: np.ndarray, stride: int) -> bool:

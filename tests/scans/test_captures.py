@@ -47,6 +47,13 @@ def test_heads_that_touch_are_parted():
     np.testing.assert_allclose([pane[:2] for pane in panes], corners, atol=4)
 
 
+def test_a_small_slice_that_is_no_oval_is_a_pane_too():
+    lobes = toy_slice(1)
+    lobes[:45, 52:76] = 0
+    picture, _ = capture([*map(toy_slice, range(11)), np.pad(lobes, 36)], (3, 4))
+    assert len(find_panes(np.asarray(picture.convert("L"))).panes) == 12
+
+
 def test_ordinary_pictures_are_read_whole():
     head = toy_slice()
     hemispheres = head.copy()
