@@ -34,6 +34,7 @@ def main() -> None:
         parts = window.parts
         window.resize(1366, 768)
         window.show()
+        parts.guided_read.skip()
         parts.opener.open_sample()
         settle(window)
         parts.guided_read.skip()
