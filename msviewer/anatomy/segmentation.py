@@ -12,19 +12,14 @@ from msviewer.imaging.volume import box_around
 from msviewer.inference.network import Network
 from msviewer.inference.planes import Upright, is_thin
 from msviewer.inference.resampling import padded, resized
-from msviewer.inference.windows import Window, whole_slices, windows_around
 from msviewer.progress import Progress, no_progress, part_of, step_of
 from msviewer.scans.sequence import Sequence
 from msviewer.scans.stack import SliceStack
 from msviewer.threads import in_threads
 
 _LOOK_EVERY_MM = 2.0
-_SCOUT_EVERY_MM = 12.0
 _MARGIN_MM = 18.0
-_WINDOW_MARGIN_MM = 9.0
 _SPECK_SHARE = 0.03
-_INSIDE = Structure.OUTSIDE
-"""While looks are summed, this place holds the opposite, so that what was passed over stays 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +93,7 @@ class Segmenter:
             slices = np.stack([resized(signal[index], shape) for index in looked_at])
             chances, named = self._with_mirror_image(slices, progress)
             places = np.interp(np.arange(len(signal)), looked_at, np.arange(len(looked_at)))
-        outside = np.subtract(1, chances[_INSIDE], out=chances[Structure.OUTSIDE])
+        outside = chances[Structure.OUTSIDE]
         outside[_specks(outside < 0.5, stack.spacing_mm is not None)] = 1
 
         # Slices with little brain say little about the sequence.
@@ -107,9 +102,9 @@ class Segmenter:
         return Segmentation(chances, places, dict(zip(SEQUENCES, sequences.tolist(), strict=True)))
 
     def _with_mirror_image(self, slices: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-        sums, windows = _no_chances(slices.shape), whole_slices(len(slices))
-        named = self._add_chances(sums, slices, windows, step_of(progress, 0, 2))
-        named += self._add_chances(sums[..., ::-1], slices[..., ::-1], windows, step_of(progress, 1, 2))
+        sums = np.zeros((len(Structure), *slices.shape), np.float32)
+        named = self._add_chances(sums, slices, step_of(progress, 0, 2))
+        named += self._add_chances(sums[..., ::-1], slices[..., ::-1], step_of(progress, 1, 2))
         sums /= 2
         return sums, named / 2
 
@@ -121,59 +116,32 @@ class Segmenter:
         count = round(len(signal) * stack.spacing_mm[0] / self.pixel_mm)
         places = np.clip((np.arange(len(signal)) + 0.5) * count / len(signal) - 0.5, 0, count - 1)
         volume = resized(signal, (count, *shape))
-        margin, window_margin = round(_MARGIN_MM / self.pixel_mm), round(_WINDOW_MARGIN_MM / self.pixel_mm)
-
-        chances = _no_chances(volume.shape)
-        windows = windows_around(self._scouted(volume, part_of(progress, 0, 0.1)), window_margin, margin)
-        named = self._add_chances(chances, volume, windows, part_of(progress, 0.1, 0.4))
-        brain = chances[_INSIDE] > 0.5
+        chances = np.zeros((len(Structure), *volume.shape), np.float32)
+        named = self._add_chances(chances, volume, part_of(progress, 0, 0.4))
+        brain = chances[Structure.OUTSIDE] < 0.5
         if not brain.any():
             return chances, named, places
 
-        box = box_around(brain, [margin] * 3)
+        box = box_around(brain, [round(_MARGIN_MM / self.pixel_mm)] * 3)
         upright, sums = Upright(stack.plane), chances[(slice(None), *box)]
         for done, axis in enumerate(upright.other_axes):
             turned = partial(upright.slices, axis=axis, mirrored=True)
-            windows = windows_around(turned(brain[box]), window_margin, window_margin)
-            part = step_of(part_of(progress, 0.4, 1), done, 2)
-            self._add_chances(turned(sums), turned(volume[box]), windows, part)
+            self._add_chances(turned(sums), turned(volume[box]), step_of(part_of(progress, 0.4, 1), done, 2))
         sums /= 3
         return chances, named, places
 
-    def _scouted(self, volume: np.ndarray, progress: Progress) -> np.ndarray:
-        """(slice, row, column) bool: the brain on a few slices far apart, and nothing on the others."""
-        step = round(_SCOUT_EVERY_MM / self.pixel_mm)
-        few = volume[::step]
-        chances = _no_chances(few.shape)
-        self._add_chances(chances, few, whole_slices(len(few)), progress)
-        brain = np.zeros(volume.shape, bool)
-        brain[::step] = chances[_INSIDE] > 0.5
-        return brain
+    def _add_chances(self, sums: np.ndarray, slices: np.ndarray, progress: Progress) -> np.ndarray:
+        """Add the probabilities to the (structure, slice, row, column) `sums`; return (slice, sequence) ones.
 
-    def _add_chances(
-        self, sums: np.ndarray, slices: np.ndarray, windows: list[Window], progress: Progress
-    ) -> np.ndarray:
-        """Add the probabilities in these windows to the (structure, slice, row, column) `sums`.
-
-        Returns the (slice, sequence) probabilities, which are 0 on a slice without a window.
+        The network sees whole slices: on smaller ones its borders move, and the finder's box with them.
         """
-        images = in_foreground_units(slices)
-
-        def predict(window: Window) -> tuple[np.ndarray, np.ndarray]:
-            image = images[window]
-            maps, sequences = self.network(padded(image)[None, None])
-            maps[:, _INSIDE] = 1 - maps[:, Structure.OUTSIDE]
-            return maps[0, :, : image.shape[0], : image.shape[1]], sequences[0]
-
-        named = np.zeros((len(slices), len(SEQUENCES)), np.float32)
-        for window, (maps, sequences) in zip(windows, in_threads(predict, windows, progress), strict=True):
-            sums[(slice(None), *window)] += maps
-            named[window[0]] = sequences
+        images = padded(in_foreground_units(slices))[:, None, None]
+        rows, columns = slices.shape[1:]
+        named = np.empty((len(slices), len(SEQUENCES)), np.float32)
+        for index, (maps, sequences) in enumerate(in_threads(self.network, list(images), progress)):
+            sums[:, index] += maps[0, :, :rows, :columns]
+            named[index] = sequences[0]
         return named
-
-
-def _no_chances(shape: tuple[int, ...]) -> np.ndarray:
-    return np.zeros((len(Structure), *shape), np.float32)
 
 
 def _specks(brain: np.ndarray, is_volume: bool) -> np.ndarray:

@@ -9,19 +9,14 @@ Window = tuple[int, slice, slice]
 """A slice's index, with rows and columns of it. They may stop past the end."""
 
 
-def windows_around(mask: np.ndarray, margin: int, slices_beyond: int = 0) -> list[Window]:
-    """A window for each slice that holds some of a (slice, row, column) bool mask.
+def windows_around(mask: np.ndarray, margin: int) -> list[Window]:
+    """A window for each slice that holds some of a (slice, row, column) bool mask, with `margin` pixels more.
 
     A window begins and ends on the network's coarsest grid, so that away from its edges the network
     answers just as it does for the whole slice.
-
-    Args:
-        margin: the least number of pixels between the mask and a window's edge.
-        slices_beyond: the mask also counts on so many slices before and after its own.
     """
-    reach = (2 * slices_beyond + 1, 2 * margin + 1)
-    rows = ndimage.maximum_filter(mask.any(2), reach, mode="constant")
-    columns = ndimage.maximum_filter(mask.any(1), reach, mode="constant")
+    rows = ndimage.maximum_filter1d(mask.any(2), 2 * margin + 1, mode="constant")
+    columns = ndimage.maximum_filter1d(mask.any(1), 2 * margin + 1, mode="constant")
     wanted = np.flatnonzero(rows.any(1)).tolist()
     return [(index, _on_grid(rows[index]), _on_grid(columns[index])) for index in wanted]
 
