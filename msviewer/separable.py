@@ -19,7 +19,7 @@ def along_axis(values: np.ndarray, weights: np.ndarray, axis: int) -> np.ndarray
     result = np.empty((len(lines), len(weights), lines.shape[2]), np.float32)
     for first in range(0, len(weights), _BLOCK):
         new = slice(first, first + _BLOCK)
-        used = weights[new].any(0)
+        used = np.count_nonzero(weights[new], axis=0) > 0
         old = slice(used.argmax(), len(used) - used[::-1].argmax())
         if after:
             np.matmul(weights[new, old], lines[:, old], out=result[:, new])

@@ -19,9 +19,9 @@ def resized(values: np.ndarray, shape: Sequence[int], box: Sequence[slice] | Non
     values = values.astype(np.float32, copy=False)
     for axis, size, part in zip(range(-len(shape), 0), shape, box or [slice(None)] * len(shape), strict=True):
         if values.shape[axis] == size:
-            values = values[(..., part, *[slice(None)] * (-1 - axis))]
-            continue
-        values = along_axis(values, _linear_weights(values.shape[axis], size)[part], axis)
+            values = values.swapaxes(axis, -1)[..., part].swapaxes(axis, -1)
+        else:
+            values = along_axis(values, _linear_weights(values.shape[axis], size)[part], axis)
     return values
 
 

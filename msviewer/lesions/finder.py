@@ -52,7 +52,7 @@ class Maps:
     @property
     def midline_on_stack(self) -> Midline | None:
         """`midline`, from the stack's corner."""
-        corner_mm = [part.start for part in self.box] * self.spacing_mm
+        corner_mm = self.spacing_mm * [part.start for part in self.box]
         return None if self.midline is None else self.midline.from_origin(-corner_mm)
 
 
