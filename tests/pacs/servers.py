@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import shutil
 import socket
 import subprocess
 import threading
@@ -13,6 +14,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 from pydicom import uid
 from pydicom.dataset import Dataset
@@ -69,10 +71,11 @@ def reserved_port():
 
 @contextmanager
 def orthanc(folder):
-    """Orthanc as the manual sets it up. It cannot be told where to bind, so it refuses other computers."""
+    """Orthanc as the manual sets it up, but listening on the loopback address alone."""
     settings = json.loads(re.search(r"```json\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1])
     if not (_ORTHANC.exists() and Path(settings["Plugins"][0]).exists()):
         pytest.skip("Debian's orthanc and orthanc-dicomweb are not installed")
+    environment = {"TCP_NODELAY": "1", "LD_PRELOAD": _build_loopback_only(folder)}
     with ExitStack() as stack:
         http, dicom, move = (stack.enter_context(reserved_port()) for _ in range(3))
         settings |= {"HttpPort": http, "DicomPort": dicom, "SyncStorageArea": False}
@@ -80,13 +83,15 @@ def orthanc(folder):
         (folder / "orthanc.json").write_text(json.dumps(settings))
         log = folder / "log"
         arguments = [_ORTHANC, f"--logfile={log}", "orthanc.json"]
-        process = subprocess.Popen(arguments, cwd=folder, env={"TCP_NODELAY": "1"})
+        process = subprocess.Popen(arguments, cwd=folder, env=environment)
         stack.callback(process.wait)
         stack.callback(process.kill)
         deadline = time.monotonic() + 60
         while not (log.exists() and "Orthanc has started" in log.read_text()):
             assert process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.05)
+        bound = {tuple(each.laddr) for each in psutil.Process(process.pid).net_connections()}
+        assert bound == {(HERE, http), (HERE, dicom)}
         yield SimpleNamespace(
             http_port=http,
             dicom_port=dicom,
@@ -94,6 +99,15 @@ def orthanc(folder):
             move=Archive("move", HERE, dicom, "ORTHANC", move_port=move),
             web=Archive("web", url=f"http://{HERE}:{http}/dicom-web"),
         )
+
+
+def _build_loopback_only(folder):
+    """The path of a library to preload, as seen from `folder`: a space or a colon in it would part it."""
+    if not shutil.which("gcc"):
+        pytest.skip("gcc is not installed, and without it Orthanc would listen on every address")
+    source = Path(__file__).with_name("loopback_only.c")
+    subprocess.run(["gcc", "-shared", "-fPIC", "-o", "loopback_only.so", source], cwd=folder, check=True)
+    return "./loopback_only.so"
 
 
 @contextmanager
