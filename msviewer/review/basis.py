@@ -79,7 +79,7 @@ class Basis:
             told=told,
             _measured=measured,
         )
-        # Measuring one voxel finds the midline and the lobes now, so that the first edit does not wait for it.
+        # Measuring one voxel fits the lobes now, so that the first edit does not wait for them.
         basis.measure(Outline.of((0, 0, 0), np.ones((1, 1, 1), bool)))
         return basis
 
