@@ -13,10 +13,10 @@ from msviewer.cli.analyze_study import StudyWriter, Task
 from msviewer.cli.batch import Problems, failure_sentence
 from msviewer.cli.console import plain, refusing, report
 from msviewer.cli.result_folders import folder_names, make_out
-from msviewer.cohorts.cases import Case, digest
+from msviewer.cohorts.cases import Case, digest, file_key
 from msviewer.cohorts.cohort import Cohort
 from msviewer.cohorts.derivatives import describe_dataset
-from msviewer.cohorts.ledger import Ledger
+from msviewer.cohorts.ledger import Ledger, Status
 from msviewer.cohorts.summary import foreign_tables, write_tables
 from msviewer.export.sections import ExportError
 from msviewer.methods.folder import ModelError
@@ -43,6 +43,7 @@ class AnalyzeRun:
         cases = self._cohort.cases[share]
         with _writing_in(self._writer.out):
             self._prepare_out()
+            self._withdraw_outdated()
             if self._writer.resume:
                 cases = self._unfinished(cases)
             try:
@@ -62,6 +63,25 @@ class AnalyzeRun:
                 report("Note", "BIDS derivatives are named after their subjects, and so are not written.")
             else:
                 describe_dataset(self._writer.out)
+
+    def _withdraw_outdated(self) -> None:
+        """Take out the rows that the user has put right since, or a study would be counted twice.
+
+        They are those of paths that gave no study, and of files that a table now gives another subject.
+        Any other study that has left the inputs keeps its row, as its results are still there.
+        """
+        cases = self._cohort.cases
+        keys = {case.key for case in cases}
+        sources = {file_key(case.source) for case in cases}
+        stamps = {self._stamp(case) for case in cases}
+        for record in list(self._ledger.records().values()):
+            if record.key in keys or record.status == Status.WITHDRAWN:
+                continue
+            is_of_these_paths = record.cohort == self._cohort.key
+            is_mended = not record.folder and (is_of_these_paths or record.key in sources)
+            is_renamed = is_of_these_paths and record.stamp in stamps
+            if is_mended or is_renamed:
+                self._ledger.add(replace(record, status=Status.WITHDRAWN))
 
     def _unfinished(self, cases: Sequence[Case]) -> list[Case]:
         records = self._ledger.records()
@@ -97,6 +117,7 @@ class AnalyzeRun:
                 title,
                 names.get(key, "scan"),
                 self._stamp(listed.case),
+                self._cohort.key,
                 self._ledger.records().get(key),
             )
 

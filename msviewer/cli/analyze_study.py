@@ -34,7 +34,7 @@ class Task:
     Attributes:
         title: its place in the run, such as "[3/40]".
         name: the name that its folder is to have.
-        stamp: for its `Record`.
+        stamp, cohort: for its `Record`.
         earlier: what an earlier run left of it.
     """
 
@@ -42,6 +42,7 @@ class Task:
     title: str
     name: str
     stamp: str
+    cohort: str
     earlier: Record | None
 
 
@@ -88,7 +89,7 @@ class StudyWriter:
             if task.listed.study and not path.exists():
                 save_reason(path, task.listed.case.source, self.private, reason=reason)
         finally:
-            Ledger(self.out).add(record)
+            Ledger(self.out).add(replace(record, cohort=task.cohort))
 
     @cached_property
     def _options(self) -> Options:
@@ -149,7 +150,9 @@ class StudyWriter:
         paths = [*(Path(folder.name, kind.value) for kind in formats), *derivatives]
         files = tuple(path.as_posix() for path in paths if not (self.out / path).exists())
         row = whose(task.listed.case, self.private) | {"reason": _UNFINISHED}
-        record = Record(task.listed.case.key, Status.FAILED, row=row, folder=folder.name, files=files)
+        record = Record(
+            task.listed.case.key, Status.FAILED, row=row, folder=folder.name, files=files, cohort=task.cohort
+        )
         ledger.add(record)
         return record
 

@@ -49,7 +49,8 @@ def _found(visit: Path) -> Found:
         )
         if not images:
             raise ScanError("It holds no image with a BIDS name.")
-        if damaged := [problem for file, problem in listing.unreadable if "_flair" in file.name.lower()]:
+        lost = [*((file.source, problem) for file, problem in listing.unreadable), *listing.refused]
+        if damaged := [problem for source, problem in lost if "_flair.nii" in Path(source).name.lower()]:
             raise ScanError(damaged[0])  # or a T2 would stand in for it unnoticed
     except ScanError as error:
         problem = f"{visit}: {error}"

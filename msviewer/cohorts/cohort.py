@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from msviewer.cohorts.bids import bids_parts, dataset_of
-from msviewer.cohorts.cases import Case, Found, Part
+from msviewer.cohorts.cases import Case, Found, Part, digest, file_key
 from msviewer.cohorts.folders import folder_parts
 from msviewer.cohorts.table import is_table, table_parts
 from msviewer.pipeline.extras import only_study
@@ -27,11 +27,13 @@ class Cohort:
     """It keeps the headers of one part at a time, and lists each again when its turn comes.
 
     Attributes:
+        key: a hash of the `paths` that it was listed from.
         cases: each study once, in order.
         notes, problems: sentences on what was left out, and on what could not be read.
     """
 
-    def __init__(self, parts: Sequence[Part]) -> None:
+    def __init__(self, paths: Sequence[str], parts: Sequence[Part]) -> None:
+        self.key = digest(sorted(set(map(file_key, paths))))
         self.notes: list[str] = []
         self.problems: list[str] = []
         self._latest: tuple[Part, Found] | None = None
@@ -60,14 +62,14 @@ class Cohort:
                 parts += bids_parts(path)
             else:
                 plain.append(path)
-        return cls([*folder_parts(plain), *parts])
+        return cls(paths, [*folder_parts(plain), *parts])
 
     @classmethod
     def of_one(cls, paths: Sequence[str], t1: str | None, t1_post: str | None) -> "Cohort":
         """One study with the T1 scans that the user names for it. Raises `ScanError`."""
         if len(paths) > 1 or is_table(paths[0]):
             raise ScanError("A T1 is named for one study. For several, use a table's columns t1 and t1post.")
-        return cls([partial(_with_t1, paths[0], t1, t1_post)])
+        return cls(paths, [partial(_with_t1, paths[0], t1, t1_post)])
 
     def listed(self, wanted: Container[Case]) -> Iterator[Listed]:
         """The `wanted` cases with their studies, as their files are now."""

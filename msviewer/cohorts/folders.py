@@ -63,10 +63,15 @@ def _contents(folder: str) -> Paths:
         has_circle = any(map(here.is_relative_to, inner)) or Path(folder).is_symlink()
         if is_disc or has_circle or not inner:
             return ()
-        kept = (entry.path for entry in entries if not entry.is_file() or entry.stat().st_size)
+        kept = (entry.path for entry in entries if not _is_passed_over(entry))
         return tuple(sorted(kept, key=natural_key))
     except OSError:  # which the listing says
         return ()
+
+
+def _is_passed_over(entry: os.DirEntry[str]) -> bool:
+    """An empty file is, as in a folder that is listed whole, unless it was meant as a scan."""
+    return entry.is_file() and not entry.stat().st_size and not WHOLE_SCAN_ENDING.search(entry.name)
 
 
 def _joined_by_study(pieces: list[Paths]) -> list[Paths]:
@@ -127,7 +132,7 @@ def _case(study: Study, is_alone: bool) -> Case:
 def _failures(listing: Listing, named: Sequence[str]) -> dict[str, str]:
     """The files and folders that were meant as studies and gave none, each with the reason."""
     dicom_folders = {file.folder for series in listing.series if is_dicom(series) for file in series.files}
-    failures: dict[str, str] = {}
+    failures = dict(listing.refused)
     for file, problem in listing.unreadable:
         if file.source in named or WHOLE_SCAN_ENDING.search(file.name):
             failures[file.source] = problem

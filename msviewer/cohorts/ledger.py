@@ -26,6 +26,7 @@ class Status(StrEnum):
     ANALYSED = "analysed"
     UNSUPPORTED = "unsupported"
     FAILED = "failed"
+    WITHDRAWN = "withdrawn"  # its row is outdated, and so is left out of the tables
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Record:
         row: its cells in the summary, by column.
         folder: the name of its folder; empty if it has none.
         files: all that was written for it, or was about to be, by their paths below the results' folder.
+        cohort: the `Cohort.key` of the run that wrote it.
     """
 
     key: str
@@ -46,6 +48,7 @@ class Record:
     row: Mapping[str, Any] = field(default_factory=dict)
     folder: str = ""
     files: tuple[str, ...] = ()
+    cohort: str = ""
 
 
 class Ledger:
@@ -76,7 +79,7 @@ class Ledger:
 
     def is_finished(self, record: Record, stamp: str) -> bool:
         """Whether a study has its answer for this stamp, with every file still there."""
-        is_current = record.status != Status.FAILED and record.stamp == stamp
+        is_current = record.status in (Status.ANALYSED, Status.UNSUPPORTED) and record.stamp == stamp
         return is_current and all((self.out / name).is_file() for name in record.files)
 
     def remove_files(self, record: Record) -> None:

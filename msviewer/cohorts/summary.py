@@ -11,7 +11,7 @@ from typing import Any
 from msviewer import storage
 from msviewer.anatomy.structures import LEGEND
 from msviewer.cohorts.cases import Case
-from msviewer.cohorts.ledger import Ledger, Record
+from msviewer.cohorts.ledger import Ledger, Record, Status
 from msviewer.export.files import Format, csv_bytes
 from msviewer.export.lesion_columns import lesions_csv, spreadsheet_text
 from msviewer.export.report import Report
@@ -85,9 +85,10 @@ def foreign_tables(ledger: Ledger) -> list[Path]:
 def write_tables(ledger: Ledger) -> None:
     """Write both anew, with the studies of every run that has used the folder. Raises `OSError`."""
     with ledger.locked():
-        records = sorted(ledger.records().values(), key=_order)
-        if not records:
+        if not ledger.records():
             return
+        current = (record for record in ledger.records().values() if record.status != Status.WITHDRAWN)
+        records = sorted(current, key=_order)
         rows = ({**record.row, "status": record.status, "folder": record.folder} for record in records)
         lesion_columns = lesions_csv((), private=True, trends={}).strip().split(",")
         lesions = (row for record in records for row in _lesion_rows(record, ledger.out))

@@ -65,7 +65,7 @@ def _found(table: Path, number: int, row: Mapping[str, str]) -> Found:
     paths = {name: str(path_in(row[name], table)) for name in _FILE_COLUMNS if name in row}
     source = next((paths[name] for name in _SCAN_COLUMNS if name in paths), "")
     subject, session = row.get("subject", ""), row.get("session", "")
-    identity = file_key(source or str(table)), subject, session
+    identity = file_key(source or f"{table} row {number}"), subject, session
     try:
         if not source:
             raise ScanError("no scan is named.")

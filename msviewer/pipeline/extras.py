@@ -24,7 +24,7 @@ def only_study(series: Sequence[Series], path: str) -> Study:
     """
     studies = scan_studies(series)
     if len(studies) > 1:
-        raise ScanError(f"{path} holds {len(studies)} scans or studies: name the one to compare.")
+        raise ScanError(f"{path} holds {len(studies)} scans or studies: name the one that is meant.")
     return studies[0]
 
 

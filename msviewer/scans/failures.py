@@ -20,6 +20,18 @@ class ScanError(Exception):
     """A file cannot be opened. The message is one sentence for the user, naming the file and the cause."""
 
 
+class Refusal(str):
+    """The sentence on why a folder, link, zip or series gave no scan. It also knows the path."""
+
+    source: str
+
+    @classmethod
+    def of(cls, source: str, sentence: str) -> "Refusal":
+        refusal = cls(sentence)
+        refusal.source = source
+        return refusal
+
+
 def cut_short(name: str) -> ScanError:
     return ScanError(f"{name} is cut short: the file ends before its image does.")
 

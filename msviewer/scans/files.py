@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, cast
 
 from msviewer.progress import Progress
 from msviewer.scans import limits
-from msviewer.scans.failures import ScanError, reading
+from msviewer.scans.failures import Refusal, ScanError, reading
 from msviewer.scans.zips import opened_zip
 from msviewer.storage import is_draft
 
@@ -111,7 +111,7 @@ def files_in_folder(folder: str, problems: list[str], progress: Progress) -> lis
     waiting = [(folder, "")]
     while waiting:
         parent, prefix = waiting.pop()
-        with noting(problems), reading(printable(prefix or parent)), os.scandir(parent) as entries:
+        with noting(problems, parent), reading(printable(prefix or parent)), os.scandir(parent) as entries:
             for entry in entries:
                 progress(0.0)
                 if len(found) + len(visited) > limits.MAX_FILES + 1:
@@ -119,7 +119,7 @@ def files_in_folder(folder: str, problems: list[str], progress: Progress) -> lis
                 if is_draft(entry.name):  # such as a study that is still being fetched
                     continue
                 label = printable(prefix + entry.name)
-                with noting(problems), reading(label):
+                with noting(problems, entry.path), reading(label):
                     # On Windows `entry.stat` has no inode, and lags behind a file that is being written.
                     status = os.stat(entry.path)  # noqa: PTH116
                     if stat.S_ISREG(status.st_mode):
@@ -174,12 +174,12 @@ def files_in_zip(file: StoredFile) -> list[StoredFile]:
 
 
 @contextmanager
-def noting(problems: list[str]) -> Iterator[None]:
-    """Go on after a `ScanError`, and keep its sentence."""
+def noting(problems: list[str], source: str = "") -> Iterator[None]:
+    """Go on after a `ScanError`, and keep its sentence: as a `Refusal`, if all of a `source` is lost."""
     try:
         yield
     except ScanError as error:
-        problems.append(str(error))
+        problems.append(Refusal.of(source, str(error)) if source else str(error))
 
 
 def _stamp(status: os.stat_result) -> _Stamp:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from msviewer.progress import Progress, no_progress, part_of
 from msviewer.remarks import About, Remark
 from msviewer.scans import limits
-from msviewer.scans.failures import ScanError, reading
+from msviewer.scans.failures import Refusal, ScanError, reading
 from msviewer.scans.files import (
     StoredFile,
     files_in_folder,
@@ -76,7 +76,7 @@ def list_series(
     inventory = _Inventory()
     for path in given:
         progress(0.0)
-        with noting(inventory.problems):
+        with noting(inventory.problems, path):
             inventory.find(path, progress)
         if len(inventory.files) > limits.MAX_FILES:
             raise too_many_files("The selection")
@@ -85,8 +85,9 @@ def list_series(
     if not (series or may_be_empty):
         raise _nothing_to_open(given, inventory)
     progress(1.0)
-    problems = tuple(dict.fromkeys(inventory.problems))
-    return Listing(tuple(series), problems, inventory.skipped, tuple(inventory.unreadable))
+    problems = tuple(dict.fromkeys(map(str, inventory.problems)))
+    refused = tuple((each.source, str(each)) for each in inventory.problems if isinstance(each, Refusal))
+    return Listing(tuple(series), problems, inventory.skipped, tuple(inventory.unreadable), refused)
 
 
 def list_files(files: Iterable[StoredFile], given: str, progress: Progress) -> list[Series]:
@@ -137,7 +138,7 @@ class _Inventory:
                 self.add(file, path, is_zip=kind_of(file) is Kind.ZIP)
 
     def add(self, file: StoredFile, given: str, is_zip: bool = False) -> None:
-        with noting(self.problems):
+        with noting(self.problems, file.source):
             for each in self._contents(file) if is_zip else [file]:
                 self.files.setdefault((each.path, each.members), (each, given))
                 if key := _half_key(each):
@@ -160,7 +161,7 @@ class _Inventory:
             if not _is_named_zip(file):
                 found.append(file)
                 continue
-            with noting(self.problems):
+            with noting(self.problems, file.source):
                 inner = files_in_zip(file)
                 waiting += inner
                 unpacked += sum(each.size for each in inner)

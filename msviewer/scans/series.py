@@ -105,10 +105,13 @@ class Series(ABC):
 class Listing:
     """What some paths hold: their series, a sentence for each bad file, and a count of non-images.
 
-    `unreadable` are the files whose headers could not be read, each with its sentence.
+    `unreadable` are the files whose headers could not be read, each with its sentence. `refused` are the
+    paths of the folders, links and zips that could not be entered, and of the first file of each DICOM series
+    that is not listed, likewise.
     """
 
     series: tuple[Series, ...]
     problems: tuple[str, ...] = ()
     skipped: int = 0
     unreadable: tuple[tuple[StoredFile, str], ...] = ()
+    refused: tuple[tuple[str, str], ...] = ()

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import nibabel
@@ -10,14 +11,17 @@ import pytest
 
 from msviewer.imaging.coregistration import Coregistration
 from tests.review import phantom
+from tests.systems import needs_links
 from tests.t1 import head
-from tests.writers import write_nifti
+from tests.writers import write_dicom_series, write_nifti
 
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     monkeypatch.setattr("msviewer.export.pdf.pdf_bytes", lambda report: b"%PDF")
-    monkeypatch.setattr("msviewer.t1.assessment.coregister", lambda *_: Coregistration(np.eye(4), 1, 1))
+    monkeypatch.setattr(
+        "msviewer.imaging.coregistration.coregister", lambda *_: Coregistration(np.eye(4), 1, 1)
+    )
 
 
 def scans(*names, voxels=None):
@@ -49,6 +53,45 @@ def test_every_study_has_a_row_and_every_lesion(command):
         ("flair", "2", "64.0"),
         ("flair", "3", "64.0"),
     ]
+
+
+@needs_links
+@pytest.mark.parametrize("most_files", [3000, 2])
+def test_what_gives_no_series_has_a_row_until_it_is_mended(command, monkeypatch, most_files):
+    monkeypatch.setattr("msviewer.cohorts.folders._MOST_FILES", most_files)
+    whole = write_dicom_series("whole", phantom.voxels(), phantom.AFFINE)
+    Path("in/cut").mkdir(parents=True)
+    for file in whole[:2]:
+        Path("in/cut", file.name).write_bytes(file.read_bytes()[:-500])
+    Path("in/empty.nii").touch()
+    Path("in/link.nii").symlink_to("nowhere")
+    Path("in/study.zip").write_bytes(b"PK and no more")
+    assert command("analyze", "in", "--out", "out").exit_code == 1
+    names = ["cut/IM00001.dcm", "empty.nii", "link.nii", "study.zip"]
+    assert table("summary", "source", "status") == [(f"in/{name}", "failed") for name in names]
+
+    shutil.rmtree("in")
+    shutil.copytree("whole", "in/cut")
+    assert command("analyze", "in", "--out", "out", "--resume").exit_code == 0
+    assert table("summary", "status") == [("analysed",)]
+
+
+def test_a_corrected_table_leaves_no_old_row_but_a_study_that_left_it_stays(command):
+    scans("a.nii", "b.nii", "c.nii")
+    for rows in ("1,a.nii\n22,b.nii\n3,typo.nii", "2,b.nii\n3,c.nii"):
+        Path("list.csv").write_text(f"subject,flair\n{rows}")
+        command("analyze", "list.csv", "--out", "out", "--resume")
+    assert table("summary", "subject", "status") == [(subject, "analysed") for subject in "123"]
+    assert len(table("all-lesions")) == 9
+
+
+@needs_links
+def test_no_t2_stands_in_for_a_bids_flair_that_is_not_downloaded(command):
+    scans("ds/sub-01/anat/sub-01_T2w.nii")
+    Path("ds/sub-01/anat/sub-01_FLAIR.nii.gz").symlink_to("annexed")
+    Path("ds/dataset_description.json").write_text("{}")
+    assert command("analyze", "ds", "--out", "out").exit_code == 1
+    assert table("summary", "subject", "status") == [("sub-01", "failed")]
 
 
 def test_resume_redoes_only_what_changed_or_is_incomplete(command, model, monkeypatch):

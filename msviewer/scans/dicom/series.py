@@ -17,7 +17,7 @@ from msviewer.scans.dicom.source import SourceImage
 from msviewer.scans.dicom.tags import tag_rows
 from msviewer.scans.dicom.volume import Volume, commonest, is_localiser
 from msviewer.scans.dicom.voxels import read_voxels
-from msviewer.scans.failures import reading
+from msviewer.scans.failures import Refusal, reading
 from msviewer.scans.files import StoredFile, noting
 from msviewer.scans.head_size import with_size_checked
 from msviewer.scans.scan import Scan, ScanDetails
@@ -103,17 +103,20 @@ def list_dicom(
     parted: list[list[Volume]] = []
     for done, series in enumerate(all_series):
         progress(done / len(all_series))
-        with noting(problems), reading(series[0].image.file.label, _UNUSABLE):
+        file = series[0].image.file
+        with noting(problems, file.source), reading(file.label, _UNUSABLE):
             parted.append(list(volumes_in(series)))
     listed: list[Series] = []
     for volumes in join_parts(parted):
         volumes.sort(key=_order_in_series)
         for volume, name in zip(volumes, volume_names(volumes), strict=True):
+            file = volume.first.image.file
             if all(frame.image.damage for frame in volume.frames):
+                problems.append(Refusal.of(file.source, volume.first.image.damage))
                 continue
             folders = dict.fromkeys(frame.image.file.folder for frame in volume.frames) if unplaced else {}
             lost = tuple(problem for folder in folders for problem in unplaced.get(folder, ()))
-            with noting(problems), reading(volume.first.image.file.label, _UNUSABLE):
+            with noting(problems, file.source), reading(file.label, _UNUSABLE):
                 listed.append(_series(volume, name, lost))
     return listed
 
