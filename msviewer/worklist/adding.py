@@ -105,7 +105,7 @@ def add_listing(
                 if any(map(record.may_be, studies))
             }
             for study, record in _joined(found, relatives).items():
-                number = _number_of(study, relatives) or _moved(worklist, record, changes)
+                number = _number_of(study, relatives) or _replaced(worklist, record, changes)
                 if number in relatives and _adds_nothing(record, relatives[number]):
                     added.known.append(number)
                 elif number in relatives and is_watched and _has_lost_slices(record, relatives[number]):
@@ -161,12 +161,18 @@ def _number_of(study: Study, relatives: dict[int, Record]) -> int | None:
     return next((number for number, record in relatives.items() if record.is_of(study)), None)
 
 
-def _moved(worklist: Worklist, record: Record, changes: list[tuple[int | None, Record]]) -> int | None:
-    """The study whose files these were before they were moved. DICOM is known by its UIDs instead."""
-    if record.study.is_dicom:
-        return None
+def _replaced(worklist: Worklist, record: Record, changes: list[tuple[int | None, Record]]) -> int | None:
+    """The study whose files these were before they were moved, or had their patient or date corrected.
+
+    If its row stayed, it would still be the prior of the patient whose scan it never was.
+    """
     for number, twin in worklist.twins(record.content).items():
-        if not stamps_now(twin.files) and all(number != taken for taken, _ in changes):
+        left = stamps_now(twin.files)
+        if record.study.is_dicom:
+            is_gone = twin.kin == record.kin and left.items().isdisjoint(twin.files.items())
+        else:
+            is_gone = not left
+        if is_gone and all(number != taken for taken, _ in changes):
             return number
     return None
 

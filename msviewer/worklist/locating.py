@@ -13,7 +13,7 @@ from msviewer.studies import Study, studies_of
 from msviewer.worklist import priors
 from msviewer.worklist.adding import add_listing, add_paths
 from msviewer.worklist.index import Worklist
-from msviewer.worklist.records import kin_of
+from msviewer.worklist.records import kin_of, visit_key
 from msviewer.worklist.stamps import folders_of, parse_stamps, stamps_now
 from msviewer.worklist.watching import watched
 
@@ -54,13 +54,14 @@ def check_files(worklist: Worklist, progress: Progress = no_progress, only: int 
         if now != probe:
             findings.append((_problem(worklist, number), json.dumps(now), number, text))
     if findings:
+        # First, since the new probes say that there is nothing to take, and the program may be stopped.
+        _take_late_files(worklist, [number for problem, _, number, _ in findings if not problem], progress)
         with worklist.database.writing() as connection:
             for problem, probe_now, number, probe_before in findings:
-                # It may have been added again meanwhile, or by `_problem` itself.
+                # It may have been added again meanwhile, or just above.
                 update = "UPDATE studies SET probe = ? WHERE id = ? AND probe = ?"
                 if connection.execute(update, [probe_now, number, probe_before]).rowcount:
                     _set_missing(connection, number, problem)
-        _take_late_files(worklist, [number for problem, _, number, _ in findings if not problem], progress)
 
 
 def check_study(worklist: Worklist, number: int) -> str:
@@ -105,10 +106,13 @@ def _take_late_files(worklist: Worklist, numbers: list[int], progress: Progress)
         if not any(map(folder.is_relative_to, inboxes)):
             with suppress(OSError):
                 late += [path for path in folder.iterdir() if str(path) not in known and path.is_file()]
-    kin = {record.kin for record in records}
-    listing = list_series(late, progress, may_be_empty=True)
-    own = (series for study in studies_of(listing.series) if kin_of(study) in kin for series in study.series)
-    add_listing(worklist, replace(listing, series=tuple(own)))
+    visits = {visit_key(record.kin, record.header.details) for record in records}
+    with suppress(ScanError):  # more files than can be listed: they lie beside the study by chance
+        listing = list_series(late, progress, may_be_empty=True)
+        own = (
+            study for study in studies_of(listing.series) if visit_key(kin_of(study), study.details) in visits
+        )
+        add_listing(worklist, replace(listing, series=tuple(one for study in own for one in study.series)))
 
 
 def _set_missing(connection: sqlite3.Connection, number: int, problem: str) -> None:

@@ -139,3 +139,8 @@ def patient_keys(details: ScanDetails) -> tuple[str, str]:
     """The ID, and the name with the birth date; each may be empty. One patient's studies share one."""
     words = name_words(details.patient_name)
     return known_id(details), digest(words, details.birth_date) if words and details.birth_date else ""
+
+
+def visit_key(kin: str, details: ScanDetails) -> str:
+    """A hash that is equal for a study and for a late file of it, but not for another visit of its `kin`."""
+    return digest(kin, patient_keys(details), details.study_date)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from msviewer.scans.files import StoredFile
 
@@ -12,6 +13,8 @@ Stamp = tuple[int, int]
 
 Stamps = Mapping[str, Stamp]
 """By absolute path."""
+
+_UNSEEN: Stamp = (0, 0)  # no folder's, so that the next check looks into it
 
 
 def stamps_of(files: Iterable[StoredFile]) -> dict[str, Stamp]:
@@ -42,12 +45,22 @@ def folders_of(paths: Iterable[str]) -> set[str]:
 
 
 def probe_of(files: Stamps) -> dict[str, Stamp]:
-    """A few stamps, of which one changes when any of `files` is moved or deleted: its folder's."""
+    """A few stamps, of which one changes when any of `files` goes or another comes: its folder's.
+
+    A folder that holds anything else may have gained it since `files` were listed, and so counts as changed.
+    """
     first = min(files)
-    folders = folders_of(files) if len(files) > 1 else ()
-    return stamps_now(folders) | {first: files[first]}
+    folders = stamps_now(folders_of(files) if len(files) > 1 else ())
+    probe = {folder: stamp if _holds_only(folder, files) else _UNSEEN for folder, stamp in folders.items()}
+    return probe | {first: files[first]}
 
 
 def digest(*values: object) -> str:
     """A short hash of plain values."""
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:24]
+
+
+def _holds_only(folder: str, files: Stamps) -> bool:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return all(entry.path in files for entry in entries)
+    return False

@@ -16,7 +16,7 @@ from msviewer.studies import Study, studies_of
 from msviewer.worklist.adding import FILES_AT_A_TIME, Added, add_listing
 from msviewer.worklist.database import WorklistError
 from msviewer.worklist.index import Hold, Worklist
-from msviewer.worklist.records import kin_of, patient_keys
+from msviewer.worklist.records import kin_of, visit_key
 from msviewer.worklist.stamps import digest, folders_of
 
 QUIET_SECONDS = 30.0
@@ -181,7 +181,7 @@ class _Look:
 
 
 def _visit(study: Study) -> str:
-    return digest(kin_of(study), patient_keys(study.details), study.details.study_date)
+    return visit_key(kin_of(study), study.details)
 
 
 def _stored(folder: str | os.PathLike[str]) -> str:

@@ -2,11 +2,14 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from unittest.mock import Mock
 
 import numpy as np
+import pydicom
 import pytest
 
-from msviewer.worklist import adding
+from msviewer.progress import Cancelled
+from msviewer.worklist import adding, locating
 from msviewer.worklist.adding import add_paths
 from msviewer.worklist.database import WorklistError
 from msviewer.worklist.index import Hold, Worklist
@@ -78,6 +81,62 @@ def test_the_prior_is_the_same_patients_latest_earlier_study_in_whatever_order_t
     assert with_priors == {("P1", "2024-01-01"): "2022-01-01", ("P1", "2022-01-01"): "2020-01-01"}
     worklist.remove(next(row.id for row in worklist.rows() if row.date == "2022-01-01"))
     assert priors(worklist)["P1", "2024-01-01"] == "2020-01-01"
+
+
+@pytest.mark.parametrize(
+    ("tag", "value", "prior"), [("PatientID", "P2", "2020-01-01"), ("StudyDate", "20230101", "2023-01-01")]
+)
+def test_a_misfiled_study_that_is_corrected_keeps_its_row_and_is_paired_anew(
+    worklist, tmp_path, tag, value, prior
+):
+    _, misfiled, _ = (
+        write_study(tmp_path / "in" / day, date=day) for day in ("20200101", "20220101", "20240101")
+    )
+    add_paths(worklist, [tmp_path / "in"])
+    for file in misfiled:
+        image = pydicom.dcmread(file)
+        setattr(image, tag, value)
+        image.save_as(file)
+        os.utime(file, (0, 0))
+    locating.check_files(worklist)
+    assert [row.status for row in worklist.rows()] == ["waiting"] * 3
+    assert priors(worklist)["P1", "2024-01-01"] == prior
+
+
+def test_a_file_that_comes_while_its_study_is_being_added_joins_it(worklist, tmp_path):
+    files = write_study(tmp_path / "a")
+    late = files[-1].rename(tmp_path / "late")
+
+    def arrive_once_listed(share):
+        if share >= adding._LISTED and late.exists():
+            late.rename(files[-1])
+
+    (number,) = add_paths(worklist, [tmp_path / "a"], progress=arrive_once_listed).new
+    assert len(worklist.record(number).files) == len(files) - 1
+    locating.check_files(worklist)
+    assert len(worklist.record(number).files) == len(files)
+
+
+def test_a_late_file_is_still_taken_after_a_check_was_stopped(worklist, tmp_path, monkeypatch):
+    files = write_study(tmp_path / "a")
+    late = files[-1].rename(tmp_path / "late")
+    os.utime(tmp_path / "a", (1, 1))
+    (number,) = add_paths(worklist, [tmp_path / "a"]).new
+    late.rename(files[-1])
+    with monkeypatch.context() as stopped, pytest.raises(Cancelled):
+        stopped.setattr(locating, "add_listing", Mock(side_effect=Cancelled))
+        locating.check_files(worklist)
+    locating.check_files(worklist)
+    assert len(worklist.record(number).files) == len(files)
+
+
+def test_a_forgotten_visit_does_not_come_back_as_a_late_file_of_another(worklist, tmp_path):
+    for day in ("20200101", "20240101"):
+        write_study(tmp_path / "a", date=day, StudyInstanceUID="1.2.3")
+    worklist.remove(add_paths(worklist, [tmp_path / "a"]).new[0])
+    os.utime(tmp_path / "a", (1, 1))
+    locating.check_files(worklist)
+    assert len(worklist.rows()) == 1
 
 
 def test_a_held_study_is_neither_unread_nor_a_prior_until_it_is_added_whole(worklist, tmp_path):
