@@ -16,15 +16,16 @@ from msviewer.pacs.listener import Caller, Port
 from msviewer.pacs.network import tls_context
 from msviewer.pacs.receiving import Receiver
 from msviewer.worklist.adding import add_paths
-from msviewer.worklist.index import Worklist, WorklistError
+from msviewer.worklist.index import Hold, Worklist, WorklistError
 
 _POLL_SECONDS = 0.1
+_BROKE_OFF = Hold("A series broke off. Have it sent again, or add the study again to read it without.")
 
 
-def add_to_worklist(folder: Path) -> None:
+def add_to_worklist(folder: Path, hold: Hold | None = None) -> None:
     """The study is on the disk in any case, so a failure is only a warning."""
     try:
-        problems = add_paths(Worklist(), [folder]).problems
+        problems = add_paths(Worklist(), [folder], hold).problems
     except WorklistError as error:
         problems = [f"The study is not in the worklist. {error}"]
     for problem in problems:
@@ -67,7 +68,8 @@ def _publish_while(receiver: Receiver, goes_on: Callable[[], bool]) -> None:
     with suppress(KeyboardInterrupt):
         while goes_on():
             time.sleep(_POLL_SECONDS)
-            for folder in receiver.publish_settled():
-                add_to_worklist(folder)
-                click.echo(plain(f"Received {folder}"))
+            for folder, is_whole in receiver.arrivals():
+                add_to_worklist(folder, None if is_whole else _BROKE_OFF)
+                if is_whole:
+                    click.echo(plain(f"Received {folder}"))
     signal.signal(signal.SIGTERM, before)

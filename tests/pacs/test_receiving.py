@@ -12,6 +12,7 @@ import pytest
 from pydicom import uid
 from pynetdicom import build_context
 
+from msviewer.cli.pacs_arrivals import _publish_while
 from msviewer.pacs import PacsError
 from msviewer.pacs.archives import Archive, ArchiveList
 from msviewer.pacs.calling import echo
@@ -52,7 +53,7 @@ def settled(receiver):
     folders = []
     while receiver.is_waiting:
         time.sleep(0.01)
-        folders += receiver.publish_settled()
+        folders += [arrival.folder for arrival in receiver.arrivals() if arrival.is_whole]
     return folders
 
 
@@ -88,7 +89,7 @@ def test_a_study_appears_only_after_its_caller_has_said_goodbye(tmp_path):
         image.compress(uid.JPEGLSLossless)
     with receiving(tmp_path, []) as (receiver, port):
         with call_from_scanner(port, series):
-            assert receiver.publish_settled() == []
+            assert list(receiver.arrivals()) == []
             with pytest.raises(ScanError):
                 list_series(tmp_path)
         assert settled(receiver) == [tmp_path / series[0].StudyInstanceUID]
@@ -99,7 +100,7 @@ def test_a_study_must_be_quiet_and_outlives_a_restart(tmp_path):
     private = images(1, SOPClassUID="1.3.12.2.1107.5.9.1")
     with receiving(tmp_path, [], settle=3600) as (receiver, port), call_from_scanner(port, private) as call:
         call.release()
-        assert receiver.publish_settled() == []
+        assert list(receiver.arrivals()) == []
     assert len(settled(Receiver(tmp_path, 0, print))) == 1
 
 
@@ -121,6 +122,35 @@ def test_a_series_that_broke_off_holds_its_study_back_until_it_is_sent_again(tmp
                 pass
             assert settled(receiver) == expected
     assert len(list((tmp_path / "1.2.3").rglob("*.dcm"))) == 4
+
+
+def test_a_study_is_handed_over_again_if_the_program_stopped_before_it_was_taken(tmp_path):
+    with receiving(tmp_path, []) as (receiver, port):
+        with call_from_scanner(port, images(StudyInstanceUID="1.2.3")):
+            pass
+        while not next(receiver.arrivals(), None):
+            time.sleep(0.01)
+    assert settled(Receiver(tmp_path, 0, print)) == [tmp_path / "1.2.3"]
+    assert [path.name for path in tmp_path.iterdir()] == ["1.2.3"]
+
+
+def test_the_worklist_holds_a_study_whose_later_series_broke_off(tmp_path):
+    first, later = (images(2, StudyInstanceUID="1.2.3") for _ in range(2))
+
+    def is_held_after(datasets, breaks_off):
+        with call_from_scanner(port, datasets) as call:
+            if breaks_off:
+                call.abort()
+        _publish_while(receiver, lambda: receiver.is_waiting)
+        (row,) = Worklist().rows()
+        return row.held
+
+    with receiving(tmp_path, []) as (receiver, port):
+        assert not is_held_after(first, breaks_off=False)
+        assert not is_held_after(first[:1], breaks_off=True)  # nothing of it is lacking
+        assert not is_held_after(first, breaks_off=False)
+        assert is_held_after(later[:1], breaks_off=True)
+        assert not is_held_after(later, breaks_off=False)
 
 
 def test_the_command_does_not_listen_without_a_named_caller(command):
