@@ -21,7 +21,7 @@ from msviewer.ui.views.slice_view import SliceView
 from msviewer.ui.window import MainWindow
 
 _BETWEEN_NOTCHES_MS = 16
-_ROUNDS = 3
+_ROUNDS = 1 if BY_CPU else 3
 _clock = time.thread_time if BY_CPU else time.perf_counter  # the other threads are the busy worker's
 
 

@@ -81,7 +81,7 @@ def reopen(scratch: Path) -> Iterator[Row]:
     from benchmarks.scans import scan_file  # `stall` must not have what this imports
 
     window, seconds, resident = open_window(scratch), [], []
-    for number in range(20 if BY_CPU else 40):
+    for number in range(12 if BY_CPU else 25):
         scan, start = scan_file(scratch, "slab", number), clock()
         window.parts.opener.open([str(scan)])
         wait(lambda: is_analysed(window), every_ms=10)
