@@ -131,8 +131,8 @@ class Opener:
         """Open the whole disc. The study on screen stays there, and so does the view of its series."""
         self._entries.remove([glimpse])
         added = self._entries.add(series)
-        file = glimpse.series.files[0]
-        same = next((entry for entry in added if file in entry.series.files), None)
+        path = glimpse.series.files[0].path
+        same = next((entry for entry in added if any(file.path == path for file in entry.series.files)), None)
         if same:
             same.glimpse = glimpse
         self._show_one_of(added, self._entries.study_of(same) if same else None)
