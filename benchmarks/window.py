@@ -13,7 +13,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import BY_CPU, Row, clock, process, within
-from msviewer.imports import remove_qt_import_hook
+from msviewer.imports import remove_qt_import_hook, without_collections
 from msviewer.ui import app
 from msviewer.ui.window import MainWindow
 
@@ -23,8 +23,9 @@ _PATIENCE_SECONDS = 1200 if BY_CPU else 200
 
 def open_window(scratch: Path) -> MainWindow:
     remove_qt_import_hook()
-    app.make_application()
-    window = app.make_window(scratch / "data", scratch / "settings")
+    with without_collections():  # as `msviewer` starts
+        app.make_application()
+        window = app.make_window(scratch / "data", scratch / "settings")
     window.show()
     return window
 
