@@ -5,13 +5,14 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
 from msviewer.classifiers.base import Classifier, balancing_weights
 from msviewer.classifiers.learnt import LearntAnfis
 from msviewer.classifiers.perceptron import Perceptron
 from msviewer.classifiers.scaling import NormalScores
-from msviewer.classifiers.sugeno import fit_sugeno, subtractive_centres
+from msviewer.classifiers.sugeno import Sugeno, design_matrix, fit_sugeno, plane_penalty, subtractive_centres
 
 _MOST_CLUSTERED_ROWS = 800  # Subtractive clustering is quadratic in rows.
 _HALF_WIDTH_PER_RADIUS = np.sqrt(np.log(2)) / 2  # Where a cluster's influence, exp(-4 d² / r²), is halved.
@@ -30,6 +31,8 @@ class AnfisClassifier(LearntAnfis, Classifier):
         balanced: weigh the classes equally, so that the probabilities are those at equal prevalence.
         random_state: picks the rows to cluster in a large set.
         tolerance: training ends early once the RMSE is below this.
+        logistic: end by fitting the consequents to the classes' log-odds. Least squares, as in the paper,
+            leaves the surest votes too near the middle.
 
     Attributes:
         system_: the `Sugeno` system, on the inputs as `scaling_` transforms them.
@@ -46,6 +49,7 @@ class AnfisClassifier(LearntAnfis, Classifier):
         balanced: bool = False,
         random_state: int | None = 0,
         tolerance: float = 0.0,
+        logistic: bool = False,
     ) -> None:
         self.columns = columns
         self.max_rules = max_rules
@@ -55,6 +59,7 @@ class AnfisClassifier(LearntAnfis, Classifier):
         self.balanced = balanced
         self.random_state = random_state
         self.tolerance = tolerance
+        self.logistic = logistic
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, codes = self._begin_fit(X, y)
@@ -63,7 +68,10 @@ class AnfisClassifier(LearntAnfis, Classifier):
         return self
 
     def _learn(self, X: np.ndarray, codes: np.ndarray, class_count: int) -> np.ndarray:
-        """Fit all but the calibration, and return (row, class) leave-one-out outputs."""
+        """Fit all but the calibration, and return the (row, class) outputs to calibrate on.
+
+        They are leave-one-out, except after a logistic fit, which is calibrated already.
+        """
         if self.max_rules < 1 or self.radius <= 0 or self.ridge <= 0:
             raise ValueError("max_rules, radius and ridge must be positive.")
         self.columns_ = list(range(X.shape[1]) if self.columns is None else map(int, self.columns))
@@ -73,7 +81,24 @@ class AnfisClassifier(LearntAnfis, Classifier):
         weights = self._row_weights(codes)
         fit = fit_sugeno(inputs, targets, weights, centres, widths, self.epochs, self.ridge, self.tolerance)
         self.system_, self.training_errors_ = fit.system, fit.errors
-        return fit.left_out
+        if not self.logistic:
+            return fit.left_out
+        self.system_ = self._on_log_odds(fit.system, inputs, codes, weights)
+        return self.system_.outputs(inputs)
+
+    def _on_log_odds(
+        self, system: Sugeno, inputs: np.ndarray, codes: np.ndarray, weights: np.ndarray
+    ) -> Sugeno:
+        """The same premises, with consequents from a logistic regression under the same ridge."""
+        rule_count, term_count, class_count = system.consequents.shape
+        design = design_matrix(system.strengths(inputs), np.column_stack([inputs, np.ones(len(inputs))]))
+        # On this basis the ridge is the plain one that scikit-learn offers.
+        basis = np.linalg.inv(np.linalg.cholesky(plane_penalty(rule_count, term_count))).T
+        regression = LogisticRegression(C=1 / (2 * self.ridge), fit_intercept=False, max_iter=500)
+        planes = basis @ regression.fit(design @ basis, codes, weights).coef_.T
+        if class_count == 2:  # it gives the second class's log-odds alone
+            planes = planes * (-0.5, 0.5)
+        return Sugeno(system.premises, planes.reshape(system.consequents.shape))
 
     def _first_premises(
         self, inputs: np.ndarray, targets: np.ndarray, codes: np.ndarray

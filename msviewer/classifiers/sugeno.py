@@ -96,17 +96,13 @@ def fit_sugeno(
     rule_count = len(centres)
     terms = np.column_stack([inputs, np.ones(len(inputs))]) * root_weights
     wanted = targets * root_weights
-    apart = np.eye(rule_count) - 0.9 / rule_count
-    penalty = ridge * np.kron(apart, np.eye(terms.shape[1]))
-
-    def design(strengths: np.ndarray) -> np.ndarray:
-        return (strengths[:, :, None] * terms[:, None, :]).reshape(len(terms), -1)
+    penalty = ridge * plane_penalty(rule_count, terms.shape[1])
 
     def solve(premises: np.ndarray) -> tuple[float, float, np.ndarray, np.ndarray]:
         """The penalised loss, the RMSE, the consequents, and the loss's gradient on the premises."""
         against = _log_odds_against(inputs, premises)
         strengths = _strengths(against)
-        matrix = design(strengths)
+        matrix = design_matrix(strengths, terms)
         solution = np.linalg.solve(matrix.T @ matrix + penalty, matrix.T @ wanted)
         planes = solution.reshape(rule_count, terms.shape[1], -1)
         fitted = matrix @ solution
@@ -131,11 +127,22 @@ def fit_sugeno(
             step /= 2
         errors.append(error)
 
-    matrix = design(_strengths(_log_odds_against(inputs, premises)))
+    matrix = design_matrix(_strengths(_log_odds_against(inputs, premises)), terms)
     leverage = (matrix * np.linalg.solve(matrix.T @ matrix + penalty, matrix.T).T).sum(1, keepdims=True)
     residuals = (wanted - matrix @ planes.reshape(-1, planes.shape[2])) / root_weights
     left_out = targets - residuals / np.maximum(1 - leverage, 1e-6)
     return SugenoFit(Sugeno(premises, planes), errors, left_out)
+
+
+def design_matrix(strengths: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """(row, rule x term), in which the output is linear. `terms` are the inputs, then a constant."""
+    return (strengths[:, :, None] * terms[:, None, :]).reshape(len(terms), -1)
+
+
+def plane_penalty(rule_count: int, term_count: int) -> np.ndarray:
+    """The quadratic form of a ridge on the consequents, over the columns of `design_matrix`."""
+    apart = np.eye(rule_count) - 0.9 / rule_count
+    return np.kron(apart, np.eye(term_count))
 
 
 def _log_odds_against(inputs: np.ndarray, premises: np.ndarray) -> np.ndarray:

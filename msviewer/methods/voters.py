@@ -47,6 +47,7 @@ class Voters:
         seed: int = 0,
         max_rules: int = 8,
         tolerance: float = 0.0,
+        logistic: bool = False,
     ) -> "Voters":
         """Train all three, calibrating and stacking on folds that keep each of `groups` whole.
 
@@ -59,8 +60,9 @@ class Voters:
         from msviewer.classifiers import AnfisClassifier, HmmClassifier, HybridClassifier
 
         names = tuple(dict.fromkeys([*anfis_inputs, *(name for step in hmm_steps for name in step)]))
+        anfis_columns = [names.index(name) for name in anfis_inputs]
         hybrid = HybridClassifier(
-            AnfisClassifier([names.index(name) for name in anfis_inputs], max_rules, tolerance=tolerance),
+            AnfisClassifier(anfis_columns, max_rules, tolerance=tolerance, logistic=logistic),
             HmmClassifier([[names.index(name) for name in step] for step in hmm_steps]),
             balanced=balanced,
             random_state=seed,

@@ -94,3 +94,21 @@ def test_anfis_stops_at_the_first_epoch_below_its_tolerance():
     stopped = AnfisClassifier(tolerance=tolerance).fit(X, y).training_errors_
     assert stopped == errors[: len(stopped)]
     assert stopped[-1] < tolerance <= stopped[-2]
+
+
+def test_logistic_consequents_give_the_true_probabilities_also_at_the_ends():
+    X, y, _ = skewed(3000, 0)
+    fresh, _, truth = skewed(3000, 1)
+    sure = (truth < 0.05) | (truth > 0.95)
+
+    def error(logistic):
+        classifier = AnfisClassifier(max_rules=3, epochs=10, logistic=logistic).fit(X, y)
+        return np.abs(classifier.predict_proba(fresh)[:, 1] - truth)[sure].mean()
+
+    assert error(logistic=True) < min(0.01, error(logistic=False))
+
+
+def test_logistic_consequents_serve_more_than_two_classes():
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    y = X.argmax(axis=1)
+    assert AnfisClassifier(epochs=3, logistic=True).fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.9

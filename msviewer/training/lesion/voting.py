@@ -22,14 +22,21 @@ INPUTS = {
         "brightness",
         "texture_contrast",
     ),
-    "anatomy": ("cortex_share", "ventricle_distance", "tissue_share", "dark_nearby", "infratentorial_share"),
-    "symmetry": ("asymmetry", "midline_distance"),
+    "anatomy": (
+        "cortex_share",
+        "ventricle_distance",
+        "midline_distance",
+        "tissue_share",
+        "dark_nearby",
+        "infratentorial_share",
+    ),
     "the rest of the scan": ("lesion_load", "fluid_signal", "planes_read"),
 }
+"""Asymmetry is left to the finder. Plaques often lie on both sides, so voters learnt to read it backwards."""
 _HMM_STEPS = (
     ("peak_confidence", "lesion_load"),
     ("mean_confidence", "diameter"),
-    ("contrast_to_surround", "asymmetry"),
+    ("contrast_to_surround",),
     ("cortex_share", "ventricle_distance"),
 )
 _RULES = 3
@@ -54,14 +61,16 @@ class Examples:
         )
 
     def fit(self, seed: int, without: Collection[str] = ()) -> Voters:
-        """A step of the HMM that loses both its inputs to `without` reads the peak confidence again."""
+        """A step of the HMM that loses all its inputs to `without` reads the peak confidence again."""
         if min(self.labels.sum(), len(self.labels) - self.labels.sum()) < 2 or len(set(self.subjects)) < 2:
             raise DataError(
                 "The finder hit too few of the outlined lesions to train the voters: add data or steps."
             )
         anfis = [name for names in INPUTS.values() for name in names if name not in without]
         steps = [[name for name in step if name not in without] or anfis[:1] for step in _HMM_STEPS]
-        return Voters.fit(self.rows, self.labels, self.subjects, anfis, steps, seed=seed, max_rules=_RULES)
+        return Voters.fit(
+            self.rows, self.labels, self.subjects, anfis, steps, seed=seed, max_rules=_RULES, logistic=True
+        )
 
 
 class FinderAlone:
