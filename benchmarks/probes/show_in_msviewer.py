@@ -4,6 +4,7 @@ import os
 import sys
 
 from msviewer import cli
+from msviewer.cli import process
 
 goal = sys.argv.pop(1)
 import_window = cli.import_window
@@ -42,4 +43,4 @@ def import_and_watch(**named):
 
 
 cli.import_window = import_and_watch
-cli.main()
+process.run()
