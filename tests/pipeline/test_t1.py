@@ -24,7 +24,7 @@ UNKNOWN = [None] * 6
 @pytest.fixture
 def in_place(monkeypatch):
     """Spares the registration, for scans that have not moved."""
-    monkeypatch.setattr("msviewer.t1.assessment.coregister", lambda *_: Coregistration(np.eye(4), 1, 1))
+    monkeypatch.setattr("msviewer.imaging.coregistration.coregister", lambda *_: Coregistration(np.eye(4), 1, 1))
 
 
 def read(folder, stated=None, cache=None):
@@ -46,7 +46,7 @@ def test_a_moved_head_gives_solid_and_ring_enhancement_and_no_vessel_and_is_cach
     write_nifti(tmp_path / "a/t1_post.nii", 3 * head.t1(contrast=True), head.moved())
     cache = Cache(tmp_path / "cache")
     assert read(tmp_path / "a", cache=cache) == (ENHANCING, HOLES, [About.T1_BEFORE, About.T1_AFTER])
-    monkeypatch.delattr("msviewer.t1.assessment.coregister")
+    monkeypatch.delattr("msviewer.imaging.coregistration.coregister")
     assert read(tmp_path / "a", cache=cache)[:2] == (ENHANCING, HOLES)
 
 

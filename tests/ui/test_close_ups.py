@@ -22,7 +22,7 @@ def aligning(monkeypatch):
         gate.wait(60)
         return Coregistration(np.eye(4), 1, 1)
 
-    monkeypatch.setattr("msviewer.t1.assessment.coregister", coregister)
+    monkeypatch.setattr("msviewer.imaging.coregistration.coregister", coregister)
     yield gate
     gate.set()
 
