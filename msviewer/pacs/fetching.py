@@ -34,13 +34,14 @@ def fetch(archive: Archive, study_uid: str, out: Path, progress: Progress = no_p
     if not study_uid or not all(each.isascii() and (each.isalnum() or each in ".-_") for each in study_uid):
         raise PacsError("That is not a study's UID, which looks like 1.2.840.113619.2.1.")
     incoming.prepare(out)
-    arrival = _Arrival(study_uid, draft_path(out, secrets.token_hex(4)))
+    folder = out / incoming.file_name(study_uid)
+    # Named after its study, so that forgetting that also finds what a killed fetch has left.
+    arrival = _Arrival(study_uid, draft_path(out, f"{secrets.token_hex(4)}-{folder.name}"))
     try:
         try:
             details = call(archive, arrival.receive, progress)
         except PacsError as error:
             raise PacsError(f"{error} {arrival.loss()}".strip()) from None
-        folder = out / incoming.file_name(study_uid)
         incoming.publish(arrival.draft, folder)
         return Fetched(folder, details, len(arrival.files))
     finally:

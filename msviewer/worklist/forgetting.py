@@ -89,9 +89,12 @@ def _delete_received(worklist: Worklist, number: int, record: Record) -> None:
             storage.remove(path)
     # Its folder also holds what is no image, such as reports, and may be a copy of a study listed before.
     study_uid = record.header.details.study_uid
-    if is_uid(study_uid) and (folder := received / study_uid).is_dir() and not folder.is_symlink():
+    if not is_uid(study_uid):
+        return
+    broken_off = received.glob(storage.draft_path(received, f"*-{study_uid}").name)
+    for folder in (received / study_uid, *broken_off):
         is_shared = any(Path(path).resolve().is_relative_to(folder) for path in others)
-        if not is_shared:
+        if folder.is_dir() and not folder.is_symlink() and not is_shared:
             shutil.rmtree(folder)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from msviewer import storage
 from msviewer.pacs import incoming
 from msviewer.pipeline import cache
 from msviewer.pipeline.analysis import analyse
@@ -241,6 +242,7 @@ def test_forgetting_deletes_images_only_where_msviewer_put_them(worklist):
     own = write_study("own", StudyInstanceUID="1.2.3")
     worklist("add", "own")
     shutil.copytree("own", received / "1.2.3" / "1")
+    shutil.copytree("own", storage.draft_path(received, "arriving-1.2.3"))  # a transfer that broke off
     write_study(received / "1.2.4" / "1", "P2", StudyInstanceUID="1.2.4")
     (received / "1.2.4" / "notes.txt").write_text("no image")
     other_visit = write_study(received / "1.2.4" / "2", "P2", "20200101", StudyInstanceUID="1.2.4")
