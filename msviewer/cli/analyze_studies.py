@@ -50,6 +50,8 @@ class AnalyzeRun:
                 self._analyse(cases, min(jobs or usual_jobs(len(cases)), len(cases)))
             finally:
                 write_tables(self._ledger)
+                if self._writer.private:  # an earlier run's lines may name the patients
+                    self._ledger.erase_history()
         return self._problems.exit_status
 
     def _prepare_out(self) -> None:
@@ -81,7 +83,7 @@ class AnalyzeRun:
             is_mended = not record.folder and (is_of_these_paths or record.key in sources)
             is_renamed = is_of_these_paths and record.stamp in stamps
             if is_mended or is_renamed:
-                self._ledger.add(replace(record, status=Status.WITHDRAWN))
+                self._ledger.add(replace(record, status=Status.WITHDRAWN, row={}))
 
     def _unfinished(self, cases: Sequence[Case]) -> list[Case]:
         records = self._ledger.records()

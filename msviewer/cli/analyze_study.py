@@ -140,8 +140,12 @@ class StudyWriter:
         ledger, earlier = Ledger(self.out), task.earlier
         if earlier and earlier.folder and self.resume:
             ledger.remove_files(earlier)
-            folder = self.out / earlier.folder
-            make_out(folder)
+            if self.private and earlier.row.get("source"):  # its folders' names may tell the patient
+                ledger.remove_empty_folders(earlier)
+                folder = new_folder(self.out, task.name)
+            else:
+                folder = self.out / earlier.folder
+                make_out(folder)
         else:
             if earlier:  # BIDS has one name for each file
                 outside = (name for name in earlier.files if Path(name).parent != Path(earlier.folder))

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
+from itertools import accumulate
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -86,6 +87,25 @@ class Ledger:
         """Delete what was written for a study, and nothing else."""
         for name in record.files:
             storage.remove(self.out / name)
+
+    def remove_empty_folders(self, record: Record) -> None:
+        """Those that held nothing but a study's files."""
+        folders = {folder for name in record.files for folder in PurePath(name).parents[:-1]}
+        for folder in sorted(folders, reverse=True):
+            with suppress(OSError):
+                (self.out / folder).rmdir()
+
+    def erase_history(self) -> None:
+        """Blank out every line but each study's last. None moves, as other runs may be reading."""
+        with self.locked(), suppress(FileNotFoundError), self._path.open("r+b") as stream:
+            lines = stream.readlines()
+            keys = [record and record.key for record in map(_parsed, lines)]
+            last_places = {key: place for place, key in enumerate(keys)}
+            starts = accumulate(map(len, lines), initial=0)
+            for place, (line, key, start) in enumerate(zip(lines, keys, starts, strict=False)):
+                if key and last_places[key] != place:
+                    stream.seek(start)
+                    stream.write(b" " * len(line.rstrip()))
 
     @contextmanager
     def locked(self) -> Iterator[None]:

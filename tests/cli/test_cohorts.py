@@ -116,6 +116,19 @@ def test_resume_redoes_only_what_changed_or_is_incomplete(command, model, monkey
     assert (len(list(Path("out").glob("*/"))), Path("out/a/notes.txt").read_text()) == (3, "mine")
 
 
+def test_resuming_without_patient_details_leaves_none_of_the_earlier_runs(command):
+    write_dicom_series("Zebedee", phantom.voxels(), phantom.AFFINE, PatientID="Zebedee")
+    command("analyze", "Zebedee", "--out", "out")
+    for _ in range(2):
+        assert (
+            command("analyze", "Zebedee", "--out", "out", "--resume", "--no-patient-details").exit_code == 0
+        )
+    assert table("summary", "folder", "status") == [("scan-001", "analysed")]
+    for path in Path("out").rglob("*"):
+        assert "Zebedee" not in path.name
+        assert path.is_dir() or b"Zebedee" not in path.read_bytes()
+
+
 def test_runs_share_a_folder_but_spare_another_programs_table(command):
     scans("a/flair.nii", "b/flair.nii")
     for name in "aba":

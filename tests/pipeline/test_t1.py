@@ -24,7 +24,9 @@ UNKNOWN = [None] * 6
 @pytest.fixture
 def in_place(monkeypatch):
     """Spares the registration, for scans that have not moved."""
-    monkeypatch.setattr("msviewer.imaging.coregistration.coregister", lambda *_: Coregistration(np.eye(4), 1, 1))
+    monkeypatch.setattr(
+        "msviewer.imaging.coregistration.coregister", lambda *_: Coregistration(np.eye(4), 1, 1)
+    )
 
 
 def read(folder, stated=None, cache=None):
