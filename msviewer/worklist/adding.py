@@ -105,7 +105,11 @@ def add_listing(
                 if any(map(record.may_be, studies))
             }
             for study, record in _joined(found, relatives).items():
-                number = _number_of(study, relatives) or _replaced(worklist, record, changes)
+                number = _number_of(study, relatives)
+                if number is None and (linked := _linked(worklist, record)):
+                    added.known.append(linked)
+                    continue
+                number = number or _replaced(worklist, record, changes)
                 if number in relatives and _adds_nothing(record, relatives[number]):
                     added.known.append(number)
                 elif number in relatives and is_watched and _has_lost_slices(record, relatives[number]):
@@ -159,6 +163,16 @@ def _joined(found: dict[Study, Record], relatives: dict[int, Record]) -> dict[St
 
 def _number_of(study: Study, relatives: dict[int, Record]) -> int | None:
     return next((number for number, record in relatives.items() if record.is_of(study)), None)
+
+
+def _linked(worklist: Worklist, record: Record) -> int | None:
+    """The study whose very files these are, reached through a link. DICOM is known by its UIDs instead."""
+    if record.study.is_dicom:
+        return None
+    for number, twin in worklist.twins(record.content).items():
+        if set(map(os.path.realpath, twin.files)) == set(map(os.path.realpath, record.files)):
+            return number
+    return None
 
 
 def _replaced(worklist: Worklist, record: Record, changes: list[tuple[int | None, Record]]) -> int | None:

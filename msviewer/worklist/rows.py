@@ -68,10 +68,12 @@ class Row(NamedTuple):
 
     @property
     def title(self) -> str:
-        """The patient's name or, where there is none, the end of the path."""
+        """The patient's name or, where there is none, the end of the path, with any pane of a capture."""
         if self.patient_name or self.patient_id:
             return self.patient_name or self.patient_id
-        return "/".join(PurePath(self.source).parts[-2:])
+        path = PurePath(self.source)
+        is_a_part = self.description.startswith(f"{path.name}, ")
+        return "/".join((*path.parts[-2:-1], self.description if is_a_part else path.name))
 
     @property
     def notes(self) -> str:

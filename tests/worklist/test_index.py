@@ -14,6 +14,8 @@ from msviewer.worklist.adding import add_paths
 from msviewer.worklist.database import WorklistError
 from msviewer.worklist.index import Hold, Worklist
 from msviewer.worklist.rows import Order, Search, in_order
+from tests.captures import capture, toy_slice
+from tests.systems import needs_links
 from tests.worklist.studies import AFFINE, write_study
 from tests.writers import write_nifti
 
@@ -59,6 +61,16 @@ def test_a_study_is_one_row_however_often_and_from_wherever_it_is_added(worklist
         added = add_paths(worklist, [path])
         assert (added.new, added.changed, added.problems) == ([], [], [])
         assert worklist.rows() == rows
+
+
+@needs_links
+def test_each_pane_is_one_row_under_its_own_title_even_through_a_link(worklist, tmp_path):
+    (tmp_path / "in").mkdir()
+    capture([toy_slice(0), toy_slice(1)], grid=(1, 2))[0].save(tmp_path / "in" / "screen.png")
+    (tmp_path / "link").symlink_to(tmp_path / "in")
+    numbers = add_paths(worklist, [tmp_path / "in"]).new
+    assert add_paths(worklist, [tmp_path / "link"]).known == numbers
+    assert [row.title for row in worklist.rows()] == ["in/screen.png, pane 1", "in/screen.png, pane 2"]
 
 
 def test_a_study_in_several_lots_is_joined(worklist, tmp_path, monkeypatch):
