@@ -17,7 +17,7 @@ class Case:
         key: a hash that is the same for this study in every run.
         source: the path of the series to read, as given.
         folder: where its DICOM series lies, if `source` holds others too.
-        inputs: a hash of its files' paths, sizes and times.
+        inputs: a hash of its files' paths, sizes and times, and of the roles that the user gave them.
         subject, session: from a table or from BIDS names; or a DICOM study's patient ID and date.
         is_bids: it is a visit in a BIDS dataset.
         pane: its number, if it is one of several in a screen capture.
@@ -40,7 +40,10 @@ class Case:
         files = {
             (str(file.path), file.members, file.stamp) for series in study.series for file in series.files
         }
-        inputs = digest((sorted(files), list(study.stated_roles.values())))
+        roles = [
+            (str(series.files[0].path), series.name, role) for series, role in study.stated_roles.items()
+        ]
+        inputs = digest((sorted(files), roles))
         series = study.choice.series
         pane = series.pane.number if isinstance(series, PaneSeries) and series.pane.has_others else None
         subject, session = subject or study.details.patient_id, session or study.date

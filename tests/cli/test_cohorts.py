@@ -158,6 +158,17 @@ def test_a_table_names_studies_and_their_t1_as_the_options_do(command, model):
     assert command("analyze", "in/x.nii", "in/y.nii", "--t1", "in/y.nii", "--out", "two").exit_code == 1
 
 
+def test_resume_redoes_a_study_whose_t1_scans_had_been_swapped(command, model):
+    model.find = head.findings
+    for name, voxels in (("x", head.flair()), ("y", head.t1()), ("z", head.t1(contrast=True))):
+        write_nifti(f"{name}.nii", voxels, head.AFFINE)
+    for columns in ("t1post,t1", "t1,t1post"):
+        Path("list.csv").write_text(f"flair,{columns}\nx.nii,y.nii,z.nii")
+        result = command("analyze", "list.csv", "--out", "out", "--resume")
+    assert "skipped" not in result.stderr
+    assert table("summary", "enhancing", "black_holes") == [("3", "1")]
+
+
 def test_a_bids_dataset_gives_derivatives(command):
     scans(
         "ds/sub-01/ses-1/anat/sub-01_ses-1_run-1_FLAIR.nii.gz",
