@@ -125,7 +125,7 @@ def find(
     archive = ArchiveList().named(name)
     from msviewer.pacs import finding
 
-    rows: dict[str, dict[str, Any]] = {}
+    rows: dict[tuple[str, str], dict[str, Any]] = {}
     is_cut_off = False
     for patient_id in patient_ids or ("",):
         query = finding.Query(
@@ -137,7 +137,7 @@ def find(
             until=until.date() if until else None,
         )
         found = finding.find(archive, query)
-        rows |= {study.details.study_uid: study.row() for study in found.studies}
+        rows |= {study.key: study.row() for study in found.studies}
         is_cut_off |= found.is_cut_off
     if as_json:
         click.echo(json.dumps(list(rows.values()), indent=2))

@@ -137,7 +137,7 @@ class DicomWebConnection(Connection):
 
     def _all_pages(self, client: _Client, filters: dict[str, str], wanted: list[str]) -> Answers:
         """The client's own paging never ends where the archive ignores the offset."""
-        found: dict[str, Dataset] = {}
+        found: dict[tuple[str, str], Dataset] = {}
         offset, has_more = 0, False
         while len(found) <= MOST_ANSWERS and not self._has_hung_up:
             page = client.search_for_studies(
@@ -145,7 +145,8 @@ class DicomWebConnection(Connection):
             )
             known = len(found)
             for answer in map(Dataset.from_json, page):
-                found.setdefault(str(answer.get("StudyInstanceUID")), answer)
+                key = str(answer.get("StudyInstanceUID")), str(answer.get("PatientID"))
+                found.setdefault(key, answer)
             is_warned = "result" in self._session.latest.headers.get("Warning", "").lower()
             if not page:
                 return Answers(list(found.values()), is_cut_off=has_more or is_warned)

@@ -92,6 +92,8 @@ class _Arrival:
         listed: list[FoundStudy] | None = None
         with suppress(NotOffered):
             listed = search(connection, Query(study_uid=self._study_uid)).studies
+        if listed and len(listed) > 1:  # their files would come mixed, and take each other's names
+            raise PacsError(f"{name} has this study's UID under several patients: have that corrected there.")
         self._expected = (listed[0].file_count or 0) if listed else 0
         sop_classes = listed[0].sop_classes if listed else ()
         no_study = PacsError(f"{name} has no study with this UID.")

@@ -93,6 +93,11 @@ class FoundStudy:
             int(count) if count else None,
         )
 
+    @property
+    def key(self) -> tuple[str, str]:
+        """With the patient's ID, since a study that was sent again under another keeps its UID."""
+        return self.details.study_uid, known_id(self.details)
+
     def row(self) -> dict[str, Any]:
         details = self.details
         return {
@@ -125,7 +130,7 @@ def find(archive: Archive, query: Query, progress: Progress = no_progress) -> Fo
 def search(connection: Connection, query: Query) -> Found:
     answers = connection.search(query.keys())
     matching = [study for study in map(FoundStudy.of, answers.datasets) if query.matches(study.details)]
-    unique = {study.details.study_uid: study for study in matching if study.details.study_uid}
+    unique = {study.key: study for study in matching if study.details.study_uid}
     latest_first = sorted(
         unique.values(), key=lambda study: (study.details.study_date, study.details.study_time), reverse=True
     )

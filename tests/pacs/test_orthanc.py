@@ -120,6 +120,21 @@ def test_an_unknown_study_is_said_to_be_so(pacs, command, way):
     assert "has no study with this UID" in result.stderr
 
 
+@pytest.mark.parametrize("way", ["get", "web"])
+def test_a_uid_under_two_patients_is_listed_for_both_and_not_fetched(pacs, command, tmp_path, way):
+    study_uid = uid.generate_uid()
+    made = [
+        images(1, StudyInstanceUID=study_uid, PatientID=each, AccessionNumber=f"twice-{way}")[0]
+        for each in "AB"
+    ]
+    pacs("send", way, *save(tmp_path / "in", made))
+    rows = pacs("find", way, "--accession", f"twice-{way}", "--json")
+    assert sorted(row["patient_id"] for row in rows) == ["A", "B"]
+    result = command("pacs", "get", way, study_uid, "--out", "out")
+    assert (result.exit_code, list(Path("out").iterdir())) == (1, [])
+    assert "under several patients" in result.stderr
+
+
 def test_a_wrong_title_is_named(command, orthanc):
     ArchiveList().add(replace(orthanc.get, title="WRONG"))
     result = command("pacs", "echo", "get")
