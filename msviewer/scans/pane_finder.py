@@ -41,6 +41,7 @@ _NEARLY_AS_LONG = 0.75
 _LEAST_AIR_SHARE = 0.15  # of a thumbnail
 _LEAST_MONTAGE_HEADS = 1.5  # its length over that of its largest head
 _LEAST_MONTAGE_SHARE = 0.5  # of the picture's length
+_BROADER_THAN_A_HEMISPHERE = 0.6  # of the shorter side of what holds it
 _LEAST_PANEL_SHARE = 0.02  # of the picture's area
 _LEAST_WRITING_SHARE = 0.001
 _LEAST_SCREEN_PIXELS = 600
@@ -122,6 +123,8 @@ def _images_in(area: Box, tissue: np.ndarray, grey: np.ndarray) -> list[Box]:
     pieces = _cut_at_gaps(box, mask)
     apart = [image for piece in pieces for image in _images_in(piece, tissue, grey)]
     largest_part = max((tissue[image.slices].sum() for image in apart), default=0)
+    if _are_whole_heads(apart, min(box.height, box.width)):
+        return apart
     # An oval that falls into halves is a brain with a gap between its hemispheres.
     if _is_one_head(box, mask) and largest_part < _MAIN_PART_SHARE * mask.sum():
         return [box] if _looks_like_tissue(grey[box.slices], mask) else []
@@ -150,6 +153,12 @@ def _is_one_head(box: Box, mask: np.ndarray) -> bool:
     across = np.linspace(-1, 1, box.width)
     outside = down**2 + across**2 > 1.1**2
     return bool(outside[mask].mean() < _MOST_OUTSIDE_OVAL)
+
+
+def _are_whole_heads(images: list[Box], shorter_side: int) -> bool:
+    """Whether two of the images are too broad to be parts of one head, in a space with that side."""
+    least = _BROADER_THAN_A_HEMISPHERE * shorter_side
+    return sum(min(box.height, box.width) > least for box in images) > 1
 
 
 def _looks_like_tissue(grey: np.ndarray, mask: np.ndarray) -> bool:
@@ -277,6 +286,8 @@ def _grown(box: Box, reach: Box, is_not_air: np.ndarray) -> Box:
 
 def _is_montage(images: list[Box], grey: np.ndarray) -> bool:
     """Whether these are several heads, and not the islands that one brain makes on a low or high slice."""
+    if _are_whole_heads(images, min(grey.shape)):  # cropped close, as in a journal's figure
+        return True
     height = max(box.bottom for box in images) - min(box.top for box in images)
     width = max(box.right for box in images) - min(box.left for box in images)
     longest = max(box.length for box in images)

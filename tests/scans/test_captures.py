@@ -92,3 +92,8 @@ def test_a_pane_is_the_pixels_in_its_box_and_takes_a_mask_of_the_whole_picture(t
     marked[scan.pane.box.top + 200, scan.pane.box.left + 100] = 255
     Image.fromarray(marked).save(tmp_path / "mask.png")
     assert np.argwhere(whole_mask(tmp_path / "mask.png", scan)).tolist() == [[100, 200, 0]]
+
+
+def test_two_heads_that_are_cropped_close_are_two_panes():
+    narrow = np.asarray(Image.fromarray(toy_slice()[10:118, 20:108]).resize((156, 216)))
+    assert len(find_panes(np.tile(narrow, (1, 2))).panes) == 2
