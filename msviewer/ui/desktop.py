@@ -45,7 +45,8 @@ def forgetful_file_dialogs() -> Iterator[None]:
     else:
         with tempfile.TemporaryDirectory(prefix="msviewer") as folder:
             QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, folder)
-            yield
+            with _undoing_visits():  # after a crash, the folder stays
+                yield
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QSettings
@@ -35,6 +36,18 @@ def test_visited_folders_are_taken_out_of_settings_that_cannot_be_moved(qtbot, t
         visit()
     assert "Doe" not in stored()
     assert "another/program" in stored()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are the settings led to a temporary folder")
+def test_a_crash_would_leave_no_visited_folder_among_the_temporary_files(qtbot, tmp_path, monkeypatch):
+    (tmp_path / "Doe").mkdir()
+    monkeypatch.setattr(desktop, "_FORGETTING_MS", 1)
+    with desktop.forgetful_file_dialogs():
+        QFileDialog().setDirectory(str(tmp_path / "Doe"))
+        settings = QSettings(QSettings.Scope.UserScope, "QtProject")
+        settings.sync()
+        assert "Doe" in Path(settings.fileName()).read_text("utf-8")
+        qtbot.waitUntil(lambda: "Doe" not in Path(settings.fileName()).read_text("utf-8"))
 
 
 def test_files_that_finder_hands_over_one_by_one_come_together(pytestconfig):
