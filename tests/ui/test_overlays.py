@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtTest import QTest
 from skimage.feature import graycomatrix, graycoprops
 
@@ -8,6 +11,8 @@ from msviewer.features.glcm import quantise
 from msviewer.features.glcm_maps import glcm_maps
 from msviewer.features.overlays import TEXTURE_MAPS
 from msviewer.scans.sequence import Sequence
+from msviewer.ui.state.reviewing.rows import Look
+from msviewer.ui.views.marks import LOOKS, Marks
 from tests.ui.driver import LEFT
 from tests.writers import write_nifti
 
@@ -123,3 +128,19 @@ def test_a_drawn_region_shows_its_own_features_and_votes(reading):
     assert panel.votes.cards["hybrid"].verdict == "None seen"
     reading.press("Esc")
     assert reading.window.commands["window"].isChecked()
+
+
+@pytest.mark.parametrize("look", [Look.PROPOSED, Look.STABLE])
+def test_an_outline_can_be_seen_on_a_ground_of_its_own_colour(reading, look):
+    """As a proposed one lies on a map's yellow, and a stable one on the grey of the brain."""
+    reading.press("N", "Esc")
+    if look is Look.PROPOSED:
+        reading.choose(reading.window.toolbar.overlay, "Wavelet energy")
+        reading.settle()
+    scene = replace(reading.view.scene_shown, looks={1: look})
+    ground = QImage(reading.view.size(), QImage.Format.Format_RGB32)
+    ground.fill(QColor(LOOKS[look][0]))
+    with QPainter(ground) as painter:
+        Marks().draw(painter, scene, reading.view.projection)
+    green = np.frombuffer(ground.constBits(), np.uint8)[1::4]
+    assert np.count_nonzero(green < 60) > 50

@@ -89,7 +89,11 @@ class Marks:
             colour = theme.CHOSEN_FINDING if chosen and not sign else colour
             if scene.image.banner is Banner.PRIOR:  # it is the current scan's outline, and must hide nothing
                 style = Qt.PenStyle.DotLine
-            painter.strokePath(on_screen, QPen(QColor(colour), 1.8 if chosen else 1.2, style))
+            width = 1.8 if chosen else 1.2
+            # Orange is lost in a map's yellow, and grey in the brain's.
+            if scene.overlay or (colour == theme.STABLE and style is Qt.PenStyle.SolidLine):
+                painter.strokePath(on_screen, QPen(QColor("black"), width + 2))
+            painter.strokePath(on_screen, QPen(QColor(colour), width, style))
             if chosen:
                 corner = on_screen.boundingRect().topRight() + QPointF(2, 0)
                 align = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom

@@ -214,5 +214,6 @@ def _scale_of(values: np.ndarray) -> Window | None:
     for share in (1, 0):
         low, high = np.percentile(values, (share, 100 - share))
         if high - low > 1e-6 * max(abs(high), 1e-6):
-            return Window(float(low), float(high))
+            is_only_rounding = abs(low) < 1e-4 * (high - low)  # the legend would read "2.44e-24"
+            return Window(0.0 if is_only_rounding else float(low), float(high))
     return None
