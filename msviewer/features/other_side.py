@@ -10,7 +10,9 @@ import numpy as np
 from msviewer.anatomy.midline import Midline
 from msviewer.anatomy.structures import Structure
 from msviewer.features.overlays import TEXTURE_MAPS, Overlay
+from msviewer.features.picture_midline import picture_midline
 from msviewer.features.white_matter import NormalWhiteMatter
+from msviewer.lesions.intensity import signal
 from msviewer.scans.stack import SliceStack
 
 SIGNAL = "signal"
@@ -23,6 +25,7 @@ class NoMirror(StrEnum):
     """Why a lesion has no other side to be compared with."""
 
     NO_MIDLINE = "The midline is not known, so there is no other side to compare with."
+    NO_SYMMETRY = "This picture has no plain upright midline, so there is no other side to compare with."
     AT_MIDLINE = "It lies at the midline, so it is its own mirror image."
     NOT_SCANNED = "Its mirror image lies where the scan has no slice."
 
@@ -50,7 +53,7 @@ def both_sides(
 ) -> tuple[Patch, Patch | NoMirror]:
     """A lesion's (row, column) bool `mask` on one slice, and its mirror image.
 
-    Every map takes the settings of `overlay`.
+    Every map takes the settings of `overlay`. A picture has no `midline`, and its own symmetry stands in.
     """
     texture = cache(white_matter.texture)  # both are mostly on one slice
 
@@ -64,7 +67,11 @@ def both_sides(
         structure = Structure(int(np.bincount(white_matter.anatomy[index][mask]).argmax()))
         return Patch(index, mask, deviations, texture(overlay, index), structure)
 
-    mirror = mirror_image(white_matter.stack, midline, index, mask)
+    stack = white_matter.stack
+    if stack.affine is None:
+        mirror = _mirror_in_picture(white_matter, index, mask)
+    else:
+        mirror = mirror_image(stack, midline, index, mask)
     return measured(index, mask), mirror if isinstance(mirror, NoMirror) else measured(*mirror)
 
 
@@ -74,19 +81,37 @@ def mirror_image(
     """The slice and (row, column) mask of a region's mirror image; in a tilted head, another slice."""
     if midline is None or stack.spacing_mm is None:
         return NoMirror.NO_MIDLINE
-    spacing_mm = np.array(stack.spacing_mm)
+    return _mirrored(stack, np.array(stack.spacing_mm), midline, index, mask)
 
+
+def _mirror_in_picture(
+    white_matter: NormalWhiteMatter, index: int, mask: np.ndarray
+) -> tuple[int, np.ndarray] | NoMirror:
+    stack, brain = white_matter.stack, white_matter.anatomy[index] != Structure.OUTSIDE
+    midline = picture_midline(signal(stack)[index], brain, white_matter.pixel_mm)
+    if midline is None:
+        return NoMirror.NO_SYMMETRY
+    return _mirrored(stack, np.array([1.0, *white_matter.pixel_mm]), midline, index, mask)
+
+
+def _mirrored(
+    stack: SliceStack, spacing_mm: np.ndarray, midline: Midline, index: int, mask: np.ndarray
+) -> tuple[int, np.ndarray] | NoMirror:
     def mirrored(voxels: np.ndarray) -> np.ndarray:
         offsets_mm = (voxels * spacing_mm - midline.point_mm) @ midline.normal
         return np.round(voxels - 2 * offsets_mm[:, None] * midline.normal / spacing_mm).astype(int)
 
-    centre = np.array([[index, *np.argwhere(mask).mean(axis=0)]])
-    other_index = int(mirrored(centre)[0, 0])
+    voxels = np.insert(np.argwhere(mask), 0, index, axis=1)
+    other_index = int(mirrored(voxels.mean(axis=0, keepdims=True))[0, 0])
     if not 0 <= other_index < len(stack) or other_index in stack.filled_slices:
         return NoMirror.NOT_SCANNED
 
     # Each pixel there looks up its own mirror image, which leaves no holes.
-    rows, columns = np.indices(mask.shape).reshape(2, -1)
+    twins = mirrored(voxels)[:, 1:]
+    reach = 1 + int(np.ceil(spacing_mm[0] / spacing_mm[1:].min()))  # a tilt shifts them from slice to slice
+    first = np.clip(twins.min(axis=0) - reach, 0, mask.shape)
+    end = np.clip(twins.max(axis=0) + reach + 1, 0, mask.shape)
+    rows, columns = np.indices(tuple(end - first)).reshape(2, -1) + first[:, None]
     sources = mirrored(np.column_stack([np.full_like(rows, other_index), rows, columns]))[:, 1:]
     inside = ((sources >= 0) & (sources < mask.shape)).all(axis=1)
     other = np.zeros(mask.shape, bool)

@@ -50,6 +50,7 @@ class NormalWhiteMatter:
         value_range: what the grey levels of a co-occurrence matrix span.
 
     Attributes:
+        pixel_mm: (row, column); for a picture without sizes, a guess that is never shown.
         name: "white matter"; or "brain tissue", which stands in where little is seen, as on one low slice.
     """
 
@@ -63,7 +64,7 @@ class NormalWhiteMatter:
         self.stack, self.anatomy = stack, anatomy
         self._lesions = np.broadcast_to(0, anatomy.shape) if lesions is None else lesions
         self._value_range = value_range
-        self._pixel_mm = working_pixel_mm(stack)
+        self.pixel_mm = working_pixel_mm(stack)
         self._norms: dict[Overlay, _Norm] = {}
         self._measure_against("white matter", WHITE_MATTER)
         if not self.measurable:
@@ -73,7 +74,7 @@ class NormalWhiteMatter:
     def measurable(self) -> bool:
         """Whether the scan shows enough normal tissue."""
         pixels = sum(np.count_nonzero(mask) for mask in self._reference.values())
-        return bool(pixels * np.prod(self._pixel_mm) >= _LEAST_NORMAL_MM2)
+        return bool(pixels * np.prod(self.pixel_mm) >= _LEAST_NORMAL_MM2)
 
     def brain(self, index: int) -> np.ndarray:
         """(row, column) bool: brain tissue with its lesions, without the fluid in and around it."""
@@ -140,4 +141,4 @@ class NormalWhiteMatter:
 
     def _square(self, reach_mm: float) -> list[int]:
         """The size in pixels of a filter that reaches so far each way."""
-        return [2 * max(1, round(reach_mm / mm)) + 1 for mm in self._pixel_mm]
+        return [2 * max(1, round(reach_mm / mm)) + 1 for mm in self.pixel_mm]

@@ -73,6 +73,13 @@ def test_the_keys_go_through_just_the_disputed_regions_also_those_turned_down(re
     assert (finding_list.chosen.number, box.isChecked()) == (1, False)
 
 
+def test_the_end_of_the_disputes_is_not_taken_for_the_end_of_the_read(reading):
+    reading.press("Shift+D", "K", "X")
+    assert reading.parts.notices.last_hint.endswith("last of these; 1 still to check.")
+    reading.press("Esc", "N", "K")
+    assert reading.parts.notices.last_hint == "Lesion 1 accepted. None is left undecided."
+
+
 def test_with_a_model_that_outlines_nothing_the_key_goes_through_disputed_slices(ui, flair, monkeypatch):
     monkeypatch.setattr("msviewer.pipeline.analysis.Analysis.findings", None)
     ui.drop(flair)
@@ -111,5 +118,5 @@ def test_the_texture_tab_sets_the_lesion_beside_the_other_side_and_says_if_that_
     ui.drop(tmp_path / "slice.png")
     ui.press("N")
     ui.settle()
-    assert "The midline is not known" in ui.words(panel)
-    assert panel.findChild(SideFigures).figures["Signal"][1] is None
+    assert "estimated from the picture's symmetry" in ui.words(panel)
+    assert abs(panel.findChild(SideFigures).figures["Signal"][1]) < 1

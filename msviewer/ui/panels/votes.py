@@ -197,6 +197,8 @@ class VotesPanel(QWidget):
             remarks.append(f"Whether any lesion is visible on this slice, by {basis}.")
         if chosen and chosen.is_lesion:
             remarks.append(f"{chosen.title} is not on this slice.")
+        elif chosen:
+            remarks.append(f"{chosen.title} is on the prior alone, and has no votes here.")
         elif analyst.findings and self._finding_list.rows:
             remarks.append("Choose a lesion (N) for its own votes and reasons.")
         self._show_remarks(remarks)

@@ -240,9 +240,14 @@ class Corrector:
         if not self._edit_each(title, decide):
             return
         done = f"{first.title if count == 1 else f'{count} lesions'} {done}."
-        self._hint(done if following else f"{done} None is left undecided.")
+        self._hint(done if following else f"{done} {self._what_is_left()}")
         if following and self._list.stepping:
             self._list.choose(following.number)
+
+    def _what_is_left(self) -> str:
+        """At the end of the disputed or the doubtful ones, the ordinary lesions may all still wait."""
+        left = sum(row.status is Look.PROPOSED for row in self._list.rows)
+        return f"That was the last of these; {left} still to check." if left else "None is left undecided."
 
     def _edit_each(
         self, title: str, edit: Callable[["Editor", Row], None], lesions_only: bool = False

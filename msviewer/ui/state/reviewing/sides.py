@@ -34,7 +34,7 @@ class BothSides:
         side: the patient's side that the lesion is on, if known.
         overlay: what the patches' `texture` is a map of.
         against: the normal tissue that they are measured against.
-        caveat: why the other side is missing or is not normal white matter; empty if it is that.
+        caveat: why the other side is missing or may not be normal white matter; else empty.
     """
 
     title: str
@@ -71,8 +71,13 @@ class Sides:
     @property
     def why_none(self) -> str:
         """What to say while nothing is `measured`."""
+        review = self._reviewer.review
+        if not (self._list.rows or (review and review.basis.analysed)):
+            return "This scan has not been searched for lesions."
         if not self._list.rows:
             return "No lesion is listed, so there is none to set beside the other side."
+        if (row := self._list.chosen) and not row.is_lesion:
+            return f"{row.title} is on the prior alone, so it has no texture here."
         if self._list.chosen_item is None:
             return "Choose a lesion (N) to see its texture beside the other side's."
         if self._yardstick.white_matter.value is None:
@@ -145,4 +150,6 @@ def _caveat(review: "Review", number: int, mirror: "Patch") -> str:
         return "This model outlines no lesions, so the other side may hold one."
     if mirror.structure not in WHITE_MATTER:
         return "Its mirror image lies mostly outside the cerebral white matter."
+    if review.basis.stack.affine is None:
+        return "The midline is estimated from the picture's symmetry."
     return ""
