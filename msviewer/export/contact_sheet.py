@@ -2,10 +2,10 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -39,7 +39,7 @@ from msviewer.words import counted
 _TITLE = "Contact sheet"
 _ACROSS = 4
 _GAP = 6.0  # in points
-_CAPTION_LINES = 4
+_CAPTION_LINES = 5
 _FLAGGED = "#8a4b00"
 
 
@@ -49,12 +49,14 @@ class SheetItem:
 
     Attributes:
         title, source: its name and its path, or stand-ins for them without patient details.
+        patient: whose it is, or failing that its folder; empty without patient details.
         outcome: the model's verdict in words, or why there is no `tile`.
         review: the same after the reader's edits; empty if there are none.
     """
 
     title: str
     source: str
+    patient: str
     outcome: str
     review: str
     tile: Tile | None
@@ -74,6 +76,12 @@ class SheetItem:
     def notes(self, private: bool) -> str:
         """Its remarks, as sentences."""
         return " ".join(sentences(self.tile.remarks, private)) if self.tile else ""
+
+
+def tally(outcomes: Sequence[str]) -> str:
+    """Such as "12 slices: lesion seen 5, none seen 6, unsupported 1", so that no slice passes for clear."""
+    counts = ", ".join(f"{outcome.lower()} {count:,}" for outcome, count in sorted(Counter(outcomes).items()))
+    return f"{counted(len(outcomes), 'slice')}: {counts}"
 
 
 def draw_tile(painter: QPainter, frame: QRectF, tile: Tile | None, private: bool, line_width: float) -> None:
@@ -103,16 +111,31 @@ def sheet_csv(items: Sequence[SheetItem], private: bool) -> bytes:
     """A row for each slice, in the order given."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(["name", "source", "verdict", "lesions", *VOTER_TITLES, "reason", "review", "warnings"])
+    writer.writerow(
+        [
+            "name",
+            "source",
+            "patient",
+            "outcome",
+            "verdict",
+            "lesions",
+            *VOTER_TITLES,
+            "reason",
+            "review",
+            "warnings",
+        ]
+    )
     for item in items:
         tile = item.tile
         cells = [
             item.title,
             item.source,
+            item.patient,
+            item.outcome,
             tile.judgement.verdict if tile else "",
             tile.lesion_count if tile else None,
             *(item.votes.get(voter) for voter in VOTER_TITLES),
-            item.reason if tile else item.outcome,
+            item.reason,
             item.review,
             item.notes(private),
         ]
@@ -125,11 +148,10 @@ def sheet_pdf(items: Sequence[SheetItem], model: str, private: bool) -> bytes:
     start_qt()
     flow = Flow()
     flow.text(flow.take(18), _TITLE, Style(12, ACCENT, bold=True))
-    flagged = sum(item.is_flagged for item in items)
-    lead = (
-        f"{counted(len(items), 'slice')}, each judged alone by the {model} model. Lesion seen on {flagged:,}."
-    )
-    flow.lines([f"{lead} The outlines and votes are the model's own."], Style(8, QUIET))
+    counts, bold = tally([item.outcome for item in items]), Style(8, bold=True)
+    flow.lines(wrapped(f"{counts}.", bold), bold)
+    lead = f"The outlines and votes are the {model} model's own, on each slice alone."
+    flow.lines(wrapped(lead, Style(8)), Style(8, QUIET))
     flow.y += _GAP
 
     side, style = (WIDTH - (_ACROSS - 1) * _GAP) / _ACROSS, Style(6.4)
@@ -138,26 +160,32 @@ def sheet_pdf(items: Sequence[SheetItem], model: str, private: bool) -> bytes:
             band = flow.take(side + (_CAPTION_LINES + 0.5) * style.leading + _GAP)
         frame = QRectF(band.left() + place % _ACROSS * (side + _GAP), band.top(), side, side)
         flow.add(partial(draw_tile, frame=frame, tile=item.tile, private=private, line_width=0.45))
-        for line, (text, look) in enumerate(islice(_caption(place + 1, item, style, side), _CAPTION_LINES)):
+        for line, (text, look) in enumerate(_caption(place + 1, item, style, side)):
             top = frame.bottom() + 2 + line * style.leading
             flow.text(QRectF(frame.left(), top, side, style.leading), text, look)
 
     for number, item in enumerate(items, start=1):
-        if notes := f"{item.reason} {item.notes(private)}".strip():
-            flow.lines(wrapped(f"{number}. {item.title}: {notes}", Style(7)), Style(7))
+        notes = f"{item.reason} {item.notes(private)}".strip()
+        names = list(filter(None, (f"{number}. {item.title}", item.patient)))
+        is_cut_short = any(style.width(name) > side for name in names)
+        if notes or is_cut_short:
+            flow.lines(wrapped(f"{', '.join(names)}. {notes}", Style(7)), Style(7))
     return printed(flow, _TITLE, _foot)
 
 
 def _caption(number: int, item: SheetItem, style: Style, width: float) -> list[tuple[str, Style]]:
-    lines = [
-        (f"{number}. {item.title}", style),
-        (item.outcome, Style(style.size, _FLAGGED if item.is_flagged else INK, bold=True)),
-    ]
+    lines = [(f"{number}. {item.title}", style)]
+    if item.patient:
+        lines.append((item.patient, style))
+    lines.append((item.outcome, Style(style.size, _FLAGGED if item.is_flagged else INK, bold=True)))
     if item.review:
         lines.append((f"Reader: {item.review}", style))
     votes = "  ".join(f"{VOTER_TITLES[voter]} {shown_vote(vote):.0%}" for voter, vote in item.votes.items())
     quiet = Style(style.size - 0.4, QUIET)
-    return lines + [(line, quiet) for line in wrapped(votes or item.reason, quiet, width)]
+    rest = wrapped(votes or item.reason, quiet, width)
+    last = _CAPTION_LINES - len(lines) - 1
+    rest[last:] = ["".join(rest[last:])]  # too long for its line, it is drawn with an ellipsis
+    return lines + [(line, quiet) for line in rest]
 
 
 def _foot(painter: QPainter, number: int, pages: int) -> None:

@@ -30,7 +30,8 @@ def where(item: Item) -> str:
 def file_title(scan: Scan) -> str:
     """A scan's folder and file, which must do for the patient where its header names none."""
     source = Path(scan.source).absolute()
-    return printable(f"{source.parent.name}/{source.name}")
+    pane = f", pane {scan.pane.number}" if scan.pane and scan.pane.has_others else ""
+    return printable(f"{source.parent.name}/{source.name}{pane}")
 
 
 def patient_and_study(scan: Scan) -> dict[str, Any]:

@@ -32,6 +32,8 @@ def lesions_seen(review: Review) -> str:
     words = f"{counted(count, 'lesion')} seen" if count else "No lesion seen"
     if Unseen.OTHER_SLICES in basis.findings.unseen:
         words += " on this slice"
+        if (pane := basis.stack.scan.pane) and pane.has_others:
+            words += f", pane {pane.number} of {len(pane.capture.panes)} in a screen capture"
     elif unseen_remarks(basis.stack.scan, basis.findings):
         words += " in the part that was read"
     return f"{words}, read as {basis.sequence} on the reader's word" if basis.told else words

@@ -34,6 +34,7 @@ from msviewer.ui.panels.toolbar import Toolbar
 from msviewer.ui.panels.welcome import Welcome
 from msviewer.ui.settings import Settings
 from msviewer.ui.state.assembly import Parts
+from msviewer.ui.state.events import Watched
 from msviewer.ui.state.modes import Tool
 from msviewer.ui.views.hint import Hint
 from msviewer.ui.widgets import button, fit_to_screen, refresh_on
@@ -53,6 +54,7 @@ class MainWindow(QMainWindow):
         self.parts = parts
         self._settings_file = settings_file
         self._closing_unsaved = False
+        self._out_of_sight = Watched(False)
         self.setWindowTitle("msviewer")  # no patient: window titles end up in task bars and activity logs
         self.setAcceptDrops(True)
 
@@ -120,7 +122,7 @@ class MainWindow(QMainWindow):
         self.findings.decision.note.finished.connect(self.stage.view.setFocus)
         self.findings.votes.opinions.weights_wanted.connect(self.models.ask_for_weights)
         self.scan_list = ScanList(entries, library, parts.thumbnails, private)
-        self.notices = NoticeBar(parts.notices, library, parts.reviewer, private)
+        self.notices = NoticeBar(parts.notices, library, parts.reviewer, private, self._out_of_sight)
         self.welcome = Welcome(
             self.files.open_files,
             self.files.open_folder,
@@ -144,7 +146,7 @@ class MainWindow(QMainWindow):
         self.sequence_bar = SequenceBar(parts.sequences, parts.layout, private)
         self.adjustments = Adjustments(parts.display, parts.layout, parts.yardstick)
         self.capture_bar = CaptureBar(parts.capture_map, private)
-        self.guide_bar = GuideBar(parts.guided_read, self._key_text)
+        self.guide_bar = GuideBar(parts.guided_read, self._key_text, self._out_of_sight)
         self.workspace = Workspace(
             entries,
             library,
@@ -312,6 +314,7 @@ class MainWindow(QMainWindow):
 
     def _update_commands(self) -> None:
         """Bring each menu item and button into line with the state."""
+        self._out_of_sight.set(self._hides_the_scan)
         on_screen = self.parts.library.current is not None and not self._hides_the_scan
         has_scan = on_screen or (bool(self.parts.entries.all) and not self._hides_the_scan)
         self.toolbar.setVisible(on_screen and self.stage.filling is None)

@@ -1,5 +1,6 @@
 """The manual in the window, and the guided read."""
 
+import pytest
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QTextCharFormat
 
@@ -45,11 +46,35 @@ def test_every_link_and_picture_of_the_manual_works(ui):
     manual.close()
 
 
-def test_the_guided_read_follows_the_reader_on_the_sample_and_comes_once(
-    open_window, model, flair, healthy, monkeypatch
-):
+@pytest.fixture
+def sample(flair, monkeypatch):
     monkeypatch.setattr(bundled, "SAMPLE_SCAN", flair)
     titles._is_sample.cache_clear()
+    yield flair
+    titles._is_sample.cache_clear()
+
+
+def test_the_sample_is_offered_as_no_patients_prior(ui, sample, healthy):
+    follow_up = ui.parts.follow_up
+    for path in (sample, healthy, sample, healthy):
+        ui.drop(path)
+        assert follow_up.prior is None
+    ui.press("V")
+    assert follow_up.awaits_prior
+
+
+def test_the_guided_read_goes_on_while_slices_are_still_judged(ui, sample, monkeypatch):
+    monkeypatch.setattr("msviewer.ui.state.analysing.analyst.ModelRun.complete", False)
+    ui.drop(sample, settle=False)
+    ui.wait(lambda: ui.parts.finding_list.rows)
+    ui.parts.analyst.cancel()
+    ui.press("N")
+    assert "2 of 5" in ui.words(ui.window.guide_bar)
+
+
+def test_the_guided_read_follows_the_reader_on_the_sample_and_comes_once(
+    open_window, model, flair, sample, healthy
+):
     ui = open_window(lambda name: model)
     bar = ui.window.guide_bar
     ui.push(ui.window.welcome.buttons["open_sample"])

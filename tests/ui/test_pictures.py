@@ -3,6 +3,7 @@
 import base64
 import csv
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtGui import QGuiApplication, QImage
 
+from msviewer.anatomy.unseen import Unseen
 from msviewer.pipeline.study import reviewed_choice
+from msviewer.scans.sequence import Sequence
 from msviewer.studies import Study
 from tests.captures import capture, toy_slice
 from tests.pdf_text import pdf_text
@@ -140,3 +143,79 @@ def test_many_pictures_give_a_sheet_that_sorts_and_exports(ui, tmp_path):
     assert page.isVisible()
     ui.press("Esc")
     assert ui.view.isVisible()
+
+
+def changed_findings(monkeypatch, change):
+    plain = fakes.findings_of
+    monkeypatch.setattr(fakes, "findings_of", lambda stack, mask: change(plain(stack, mask)))
+
+
+def two_patients(tmp_path):
+    """Two folders with the same two names. Only the second's `1.png` has a lesion."""
+    paths = [tmp_path / folder / name for folder in ("Doe", "Roe") for name in ("1.png", "2.png")]
+    for place, path in enumerate(paths):
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(png(toy_slice(place, lesion=place == 2)))
+    return paths
+
+
+def saved_rows(ui, path):
+    ui.window.workspace.sheet.save_to(path, "csv")
+    ui.settle()
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+
+
+def test_a_panes_report_says_in_its_heading_and_impression_that_there_are_others(ui, tmp_path, monkeypatch):
+    changed_findings(monkeypatch, lambda found: replace(found, unseen=(Unseen.OTHER_SLICES,)))
+    capture([toy_slice(), toy_slice(1, lesion=True)], (1, 2), size=(900, 600))[0].save(tmp_path / "shot.png")
+    ui.drop(tmp_path / "shot.png")
+    report = ui.parts.reporter.report(private=False)
+    assert report.patient.endswith("/shot.png, pane 1")
+    assert report.impression.startswith("No lesion seen on this slice, pane 1 of 2 in a screen capture.")
+
+
+def test_a_sheet_says_whose_each_slice_is_and_counts_those_without_a_verdict(ui, tmp_path):
+    paths = two_patients(tmp_path)
+    paths[3].write_bytes(paths[3].read_bytes()[:900])
+    ui.drop(*paths)
+    page = ui.window.workspace.sheet
+    assert page.tiles.model().index(2).data().startswith("1.png\nRoe\n")
+    assert [row["patient"] for row in saved_rows(ui, tmp_path / "a.csv")] == ["Doe", "Doe", "Roe", "Roe"]
+    page.save_to(tmp_path / "sheet.pdf", "pdf")
+    ui.settle()
+    text = pdf_text(tmp_path / "sheet.pdf")
+    assert "4 slices: cannot be opened 1, lesion seen 1, none seen 2." in text and text.count("Roe") == 2
+    ui.press("H")
+    assert "Roe" not in str(saved_rows(ui, tmp_path / "b.csv"))
+
+
+def test_a_sheet_has_the_stored_work_on_slices_that_have_not_been_opened_again(ui, tmp_path):
+    paths = two_patients(tmp_path)
+    ui.drop(paths[1])
+    ui.parts.reviewer.correct_sequence(Sequence.T1)
+    ui.drop(paths[2])
+    ui.press("N", "X", "Ctrl+Shift+W")
+    ui.drop(*paths)
+    rows = saved_rows(ui, tmp_path / "a.csv")
+    assert [row["verdict"] for row in rows] == ["none", "unsupported", "lesion", "none"]
+    assert [row["review"] for row in rows] == ["", "", "None seen, edited", ""]
+
+    for stored in ui.parts.reviewer.stored():
+        ui.parts.reviewer.delete_stored(stored.key)
+    ui.settle()
+    rows = saved_rows(ui, tmp_path / "a.csv")
+    assert (rows[1]["verdict"], rows[2]["review"]) == ("none", "")
+
+
+def test_a_mass_is_named_on_its_tile_and_not_above_the_whole_sheet(ui, tmp_path, monkeypatch):
+    def as_masses(found):
+        return replace(found, lesions=tuple(replace(each, mass_like=True) for each in found.lesions))
+
+    changed_findings(monkeypatch, as_masses)
+    ui.drop(*two_patients(tmp_path))
+    assert saved_rows(ui, tmp_path / "a.csv")[2]["outcome"] == "Mass-like lesion"
+    ui.parts.contact_sheet.read(ui.parts.contact_sheet.slices[2])
+    ui.settle()
+    assert "mass-like" in ui.words(ui.window.notices)
+    ui.press("Ctrl+G")
+    assert "mass-like" not in ui.words(ui.window.notices)

@@ -1,6 +1,5 @@
 """Every lone slice with its outlines and votes, in place of the image. Import it late: it needs `export`."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from msviewer.export.contact_sheet import SheetItem, draw_tile, sheet_csv, sheet_pdf
+from msviewer.export.contact_sheet import SheetItem, draw_tile, sheet_csv, sheet_pdf, tally
 from msviewer.export.files import save
 from msviewer.export.pdf import start_qt
 from msviewer.export.sections import ExportError
@@ -48,7 +47,7 @@ from msviewer.words import counted
 Index = QModelIndex | QPersistentModelIndex
 _BORDER = 6  # in pixels
 _WIDTH_IN_LINES = 14
-_CAPTION_LINES = 4
+_CAPTION_LINES = 5
 _SMALL = 0.88
 
 
@@ -57,7 +56,8 @@ def _item_of(entry: Entry, private: bool) -> SheetItem:
     return SheetItem(
         title=titles.scan_title(entry, private),
         source="" if private else entry.series.source,
-        outcome=summary.text if summary else "Not judged yet",
+        patient="" if private else " · ".join(titles.patient_lines(entry, private)),
+        outcome=_outcome(entry),
         review=entry.corrected.text if entry.corrected else "",
         tile=summary.tile if summary else None,
     )
@@ -87,7 +87,8 @@ class _Slices(QAbstractListModel):
             return None
         item = self.item(index)
         votes = ", ".join(_vote_words(voter, vote) for voter, vote in item.votes.items())
-        lines = (item.title, item.source, item.outcome, votes, item.reason, item.notes(self.private.value))
+        review, notes = item.review and f"Reader: {item.review}", item.notes(self.private.value)
+        lines = (item.title, item.patient, item.source, item.outcome, review, votes, item.reason, notes)
         text = "\n".join(filter(None, lines))
         return text if role == Qt.ItemDataRole.DisplayRole else plain_tooltip(text)
 
@@ -97,7 +98,7 @@ def _vote_words(voter: str, vote: float) -> str:
 
 
 class _Painter(QStyledItemDelegate):
-    """Draws a slice over its name, its verdict, and its votes or the reason why it has none."""
+    """Draws a slice over its name, its patient, its verdict, and its votes or the reason why it has none."""
 
     def __init__(self, view: QListView, slices: _Slices) -> None:
         super().__init__(view)
@@ -120,8 +121,9 @@ class _Painter(QStyledItemDelegate):
 
         line = QRect(area.left(), area.top() + area.width() + 3, area.width(), option.fontMetrics.height())
         outcome = f"{item.outcome} · Reader: {item.review}" if item.review else item.outcome
-        _write(painter, line, item.title, theme.QUIET)
-        line.translate(0, line.height())
+        for name in filter(None, (item.title, item.patient)):
+            _write(painter, line, name, theme.QUIET)
+            line.translate(0, line.height())
         _write(painter, line, outcome, theme.FINDING if item.is_flagged else theme.TEXT, bold=True)
         line.translate(0, line.height())
         line.setBottom(area.bottom())
@@ -235,15 +237,16 @@ class SheetPage(QWidget):
             scroll_bar.setValue(scrolled)
         self.tiles.viewport().update()
         self.order.show_value(self._sheet.order.value)
-        self.heading.show_text(_tally(entries))
+        self.heading.show_text(_heading(entries))
 
 
-def _tally(entries: list[Entry]) -> str:
-    """Such as "12 slices: lesion seen 5, none seen 6, unsupported 1"."""
-    outcomes = Counter(entry.summary.text if entry.summary else "Not judged yet" for entry in entries)
-    counts = ", ".join(f"{outcome.lower()} {count:,}" for outcome, count in sorted(outcomes.items()))
-    tally = f"{counted(len(entries), 'slice')}: {counts}"
+def _outcome(entry: Entry) -> str:
+    return entry.summary.text if entry.summary else "Not judged yet"
+
+
+def _heading(entries: list[Entry]) -> str:
+    counts = tally([_outcome(entry) for entry in entries])
     panes = (entry.series for entry in entries if isinstance(entry.series, PaneSeries))
     captures = {each.whole: each.pane.capture for each in panes}
     thumbnails = sum(len(capture.thumbnails) for capture in captures.values())
-    return f"{tally}. Passed over: {counted(thumbnails, 'small image')}" if thumbnails else tally
+    return f"{counts}. Passed over: {counted(thumbnails, 'small image')}" if thumbnails else counts

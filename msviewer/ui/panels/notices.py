@@ -19,17 +19,24 @@ _LINES_IN_TOOLTIP = 30
 class NoticeBar(QWidget):
     """From the top: a failed save, mass-like lesions and unseen parts, problems, and the file's warnings.
 
-    Only the problems can be dismissed; the rest stay for as long as they hold.
+    Only the problems can be dismissed; the rest stay for as long as they hold. What is said of one scan goes
+    while it is `out_of_sight`, or it would seem to be said of the worklist or the contact sheet.
     """
 
     def __init__(
-        self, notices: Notices, library: Library, reviewer: Reviewer, private: Watched[bool]
+        self,
+        notices: Notices,
+        library: Library,
+        reviewer: Reviewer,
+        private: Watched[bool],
+        out_of_sight: Watched[bool],
     ) -> None:
         super().__init__()
         self._notices = notices
         self._library = library
         self._reviewer = reviewer
         self._private = private
+        self._out_of_sight = out_of_sight
         self.problems, self.warnings = label(tone="warning", wrap=True), label(tone="warning", wrap=True)
         self.dismiss = QToolButton()
         self.dismiss.setText("Dismiss")
@@ -54,6 +61,7 @@ class NoticeBar(QWidget):
             library.current_changed,
             private.changed,
             reviewer.changed,
+            out_of_sight.changed,
         )
 
     def _refresh(self) -> None:
@@ -67,6 +75,8 @@ class NoticeBar(QWidget):
         warnings = sentences(untold, private)
         if editor and editor.problem:
             warnings.insert(0, editor.problem)
+        if self._out_of_sight.value:
+            alerts, warnings = [], []
         self.alerts.setText("\n".join(alerts))
         self._alerts_strip.setVisible(bool(self.alerts.text()))
         self.unsaved.setText(self._reviewer.save_failure)

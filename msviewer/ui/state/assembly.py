@@ -171,7 +171,7 @@ class Parts:
         self.reporter = Reporter(entries, library, analyst, t1, follow_up, self.prior_offer, reviewer)
         self.seen = Seen(reviewer, finding_list)
         self.sign_off = SignOff(reviewer, finding_list, self.seen, self.reporter, layout, notices)
-        self.guided_read = GuidedRead(library, self.opener)
+        self.guided_read = GuidedRead(library, self.opener, analyst)
         self.tools.current.changed.connect(self.sign_off.close_gallery)
 
         # The screen

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from msviewer.imaging.planes import PlacedVolume
@@ -19,7 +20,7 @@ from msviewer.scans import ScanError
 from msviewer.scans.sequence import Sequence
 from msviewer.scans.stack import SliceStack
 from msviewer.ui.state.activity import Task
-from msviewer.ui.state.analysing.votes import summarise
+from msviewer.ui.state.analysing.votes import corrected_summary, summarise
 from msviewer.ui.state.events import Event
 from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.opening.editors import Editors
@@ -56,6 +57,15 @@ class ModelRun:
         return len(self.judgements) == len(self.stack)
 
 
+class _LoneSlice(NamedTuple):
+    """What is learnt of a slice in the list, by the names that `Entry` gives it."""
+
+    summary: Summary
+    corrected: Summary | None
+    sequence: Sequence | None
+    review_key: str
+
+
 class Analyst:
     """Runs the chosen model on the scan on screen, once its stored review has been looked up.
 
@@ -82,6 +92,7 @@ class Analyst:
         self.analysis_changed = Event()
         self.changed = Event()
         self._entries, self._library, self._viewport, self._notices = entries, library, viewport, notices
+        self._editors = editors
         self.model_named = cache(partial(LazyModel, load=load))
         self._results = results
         self._runs: WeakKeyDictionary[OpenScan, ModelRun] = WeakKeyDictionary()
@@ -132,6 +143,16 @@ class Analyst:
 
     def take_up_list(self) -> None:
         """Judge the lone slices that have joined the list while the scan on screen stayed."""
+        self._advance()
+
+    def forget_review(self, key: str) -> None:
+        """Take a deleted review's traces off the list, also where its scan is no longer in memory."""
+        self._in_list.cancel()
+        for entry in self._entries.all:
+            if entry.review_key == key and entry not in self._library.in_memory:
+                entry.summary = None if entry.sequence else entry.summary
+                entry.corrected = entry.sequence = None
+        self._library.changed.emit()
         self._advance()
 
     def use_model(self, name: str) -> None:
@@ -237,12 +258,26 @@ class Analyst:
         waiting = (entry for entry in self._entries.all if entry.is_lone_slice and entry.summary is None)
         if not self._in_list.job and (entry := next(waiting, None)):
             work = partial(self._judge_lone_slice, entry, self.model_named(self.model_name))
-            self._in_list.submit(work, partial(self._take_summary, entry), partial(self._pass_over, entry))
+            self._in_list.submit(work, partial(self._take_lone_slice, entry), partial(self._pass_over, entry))
 
-    def _judge_lone_slice(self, entry: Entry, model: LazyModel, progress: Progress) -> Summary:
+    def _judge_lone_slice(self, entry: Entry, model: LazyModel, progress: Progress) -> _LoneSlice:
+        from msviewer.review.state import Review
+
         stack = SliceStack.of(entry.series.load(progress), frame=entry.frame)
-        analysis = analyse(stack, model, entry.sequence, self._results, progress)
-        return summarise(map(analysis.judge_slice, range(len(stack))), analysis)
+        key, edits = self._editors.key_and_edits(stack)
+        analysis = analyse(stack, model, edits.sequence, self._results, progress)
+        summary = summarise(map(analysis.judge_slice, range(len(stack))), analysis)
+        has_work = edits.marks or edits.reviewed_at
+        corrected = corrected_summary(Review(analysis.basis, edits)) if has_work else None
+        return _LoneSlice(summary, corrected, edits.sequence, key)
+
+    def _take_lone_slice(self, entry: Entry, judged: _LoneSlice) -> None:
+        entry.corrected, entry.sequence, entry.review_key = (
+            judged.corrected,
+            judged.sequence,
+            judged.review_key,
+        )
+        self._take_summary(entry, judged.summary)
 
     def _take_summary(self, entry: Entry, summary: Summary) -> None:
         self._set_summary(entry, summary)

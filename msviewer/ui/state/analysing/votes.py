@@ -1,6 +1,7 @@
 """Votes in words."""
 
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from msviewer.lesions.findings import Findings
 from msviewer.methods.reading import (
@@ -18,6 +19,9 @@ from msviewer.pipeline.analysis import Analysis
 from msviewer.scans import Scan
 from msviewer.ui.state.opening.entries import Summary
 from msviewer.words import counted
+
+if TYPE_CHECKING:  # `review` imports much of scipy, which would delay the first image
+    from msviewer.review.state import Review
 
 MASS_SEEN = "Mass-like lesion"
 _VERDICT_WORDS = {LESION: "Lesion seen", NONE: "None seen", UNSUPPORTED: "Unsupported"}
@@ -60,8 +64,7 @@ def summarise(judgements: Iterable[Judgement], analysis: Analysis) -> Summary:
     verdicts = [judgement.verdict for judgement in judgements]
     lesions = analysis.findings.lesions if analysis.findings else ()
     if len(verdicts) == 1:
-        tile = Tile.of(analysis.stack, analysis.findings, judgements[0])
-        return Summary(verdict_words(verdicts[0]), verdicts[0] == LESION, tile)
+        return _lone_slice(judgements[0], analysis)
     if any(lesion.mass_like for lesion in lesions):
         return Summary(MASS_SEEN, flagged=True)
     if lesions:
@@ -73,6 +76,39 @@ def summarise(judgements: Iterable[Judgement], analysis: Analysis) -> Summary:
     return Summary(verdict_words(UNSUPPORTED))
 
 
+def _lone_slice(judgement: Judgement, analysis: Analysis) -> Summary:
+    findings = analysis.findings
+    tile = Tile.of(analysis.stack, findings, judgement)
+    if findings and any(lesion.mass_like for lesion in findings.lesions):
+        return Summary(MASS_SEEN, True, tile)
+    if judgement.verdict == NONE:
+        return Summary(none_seen(analysis.stack.scan, findings), False, tile)
+    return Summary(verdict_words(judgement.verdict), judgement.verdict == LESION, tile)
+
+
 def none_seen(scan: Scan, findings: Findings | None) -> str:
     """The words for no lesion, which speak only of what was looked at."""
     return "None in the part seen" if unseen_remarks(scan, findings) else verdict_words(NONE)
+
+
+def corrected_summary(review: "Review") -> Summary | None:
+    """A scan after the reader's edits; None where the models' own summary still holds."""
+    if not review.assessed:
+        return None
+    if review.reviewed:
+        state = "signed" if review.edits.signature else "reviewed"
+    elif review.edits.marks:
+        state = "edited"
+    elif any(item.for_growth for item in review.items):
+        state = "compared"
+    else:
+        return None
+    if review.mass_like:
+        seen = MASS_SEEN
+    elif review.counted:
+        seen = f"{len(review.counted)} seen"
+    elif not review.basis.analysed:
+        seen = "Not searched"
+    else:
+        seen = none_seen(review.basis.stack.scan, review.basis.findings)
+    return Summary(f"{seen}, {state}", flagged=bool(review.counted))

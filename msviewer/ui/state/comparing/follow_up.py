@@ -19,7 +19,7 @@ from msviewer.studies import Pairing, choose_prior
 from msviewer.ui.state.activity import Task
 from msviewer.ui.state.analysing.analyst import Analyst
 from msviewer.ui.state.analysing.series_chooser import SeriesChooser
-from msviewer.ui.state.comparing.pairs import pair_for_drop
+from msviewer.ui.state.comparing.pairs import pair_for_drop, patients_studies
 from msviewer.ui.state.comparing.prior import PriorReader, PriorScan
 from msviewer.ui.state.events import Event, Watched
 from msviewer.ui.state.modes import Layout
@@ -141,7 +141,7 @@ class FollowUp:
         elif self.prior and scan.entry in (self.prior, self.current):
             self.start()
         elif pairing := choose_prior(
-            self._entries.study_of(scan.entry), self._entries.studies, or_later=True
+            self._entries.study_of(scan.entry), patients_studies(self._entries), or_later=True
         ):
             self._propose(pairing, keep=scan.entry)
             if pairing.beyond_doubt:

@@ -13,6 +13,7 @@ from msviewer.progress import Progress
 from msviewer.studies import Match, Study, same_patient
 from msviewer.studies.visit_order import in_order
 from msviewer.ui.state.analysing.analyst import Analyst
+from msviewer.ui.state.comparing.pairs import patients_studies
 from msviewer.ui.state.events import Event
 from msviewer.ui.state.opening.editors import Editors
 from msviewer.ui.state.opening.entries import Entries
@@ -64,7 +65,9 @@ class TimelineMaker:
         if (scan := self._library.current) is None:
             return
         shown = self._entries.study_of(scan.entry)
-        others = [study for study in self._entries.studies if study.is_volume and study is not shown]
+        others = [
+            study for study in patients_studies(self._entries) if study.is_volume and study is not shown
+        ]
         matches = {study: same_patient(study.details, shown.details).match for study in others}
         own = [study for study in others if matches[study] is Match.SAME]
         wanted = {shown, *(own or (study for study in others if matches[study] is Match.UNKNOWN))}

@@ -52,8 +52,12 @@ class Editors:
 
     def edits_on(self, stack: SliceStack) -> "Edits":
         """The work on a scan that is not on screen, whether saved or not. Call it in a worker."""
+        return self.key_and_edits(stack)[1]
+
+    def key_and_edits(self, stack: SliceStack) -> tuple[str, "Edits"]:
+        """The same, after its name in the store."""
         editor = self._open(stack)
-        return (self._unsaved_under(editor.key) or editor).review.edits
+        return editor.key, (self._unsaved_under(editor.key) or editor).review.edits
 
     def saving(self, editor: "Editor", change: Callable[["Editor"], T]) -> T | None:
         """What `change` returns; None if it was made but not saved."""
@@ -103,5 +107,6 @@ class Editors:
             editor.take_over(earlier)
             self._unsaved[editor] = self._unsaved.pop(earlier)
         scan.editor = editor
+        scan.entry.review_key = editor.key
         scan.entry.sequence = editor.review.edits.sequence
         self.opened.emit()

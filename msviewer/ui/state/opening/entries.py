@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from msviewer.methods.tiles import Tile
@@ -18,7 +18,7 @@ class Summary:
 
     text: str
     flagged: bool = False
-    tile: Tile | None = field(default=None, compare=False)
+    tile: Tile | None = None
 
 
 @dataclass(eq=False)
@@ -31,6 +31,7 @@ class Entry:
         sequence: the reader's word on what kind of image it is.
         summary: what the models made of it.
         corrected: the same after the reader's edits, if there are any.
+        review_key: the name of its work in the store, once that has been looked up.
         revision: rises with each edit.
         is_glimpse: its disc is still being listed, so it is only shown: neither analysed nor edited.
         glimpse: the entry that stood for it until then.
@@ -42,6 +43,7 @@ class Entry:
     sequence: Sequence | None = None
     summary: Summary | None = None
     corrected: Summary | None = None
+    review_key: str = ""
     revision: int = 0
     is_glimpse: bool = False
     glimpse: "Entry | None" = None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from msviewer.ui.state.analysing.analyst import Analyst
 from msviewer.ui.state.events import Event, Watched
 from msviewer.ui.state.opening.library import Library
 from msviewer.ui.state.opening.opener import Opener
@@ -42,11 +43,11 @@ class GuidedRead:
         done: it has been finished or skipped, in this run or an earlier one.
     """
 
-    def __init__(self, library: Library, opener: Opener) -> None:
+    def __init__(self, library: Library, opener: Opener, analyst: Analyst) -> None:
         self.place = Watched(0)
         self.done = Watched(False)
         self.changed = Event.any_of(self.place.changed, self.done.changed, library.current_changed)
-        self._library, self._opener = library, opener
+        self._library, self._opener, self._analyst = library, opener, analyst
 
     @property
     def step(self) -> Step | None:
@@ -70,6 +71,5 @@ class GuidedRead:
 
     def note_command(self, name: str) -> None:
         """Go on if the reader has just done what the step asks. Before the lesions are found, no key does."""
-        entry = self._library.chosen
-        if self.step and entry and entry.summary and _SAME_STEP.get(name, name) == self.step.command:
+        if self.step and self._analyst.analysis and _SAME_STEP.get(name, name) == self.step.command:
             self.advance()

@@ -7,12 +7,11 @@ from msviewer.remarks import Remark
 from msviewer.scans.sequence import Sequence
 from msviewer.ui.state.analysing.analyst import Analyst
 from msviewer.ui.state.analysing.t1_reader import T1Reader
-from msviewer.ui.state.analysing.votes import MASS_SEEN, none_seen
+from msviewer.ui.state.analysing.votes import corrected_summary
 from msviewer.ui.state.comparing.follow_up import FollowUp
 from msviewer.ui.state.events import Event
 from msviewer.ui.state.notices import Notices
 from msviewer.ui.state.opening.editors import Editors
-from msviewer.ui.state.opening.entries import Summary
 from msviewer.ui.state.opening.library import Library, OpenScan
 
 if TYPE_CHECKING:  # `review` imports much of scipy, which would delay the first image
@@ -110,6 +109,7 @@ class Reviewer:
         for scan in self._editors.delete(key):
             scan.entry.revision += 1
             self._summarise(scan)
+        self._analyst.forget_review(key)
         self._announce()
 
     def _announce(self) -> None:
@@ -136,30 +136,7 @@ class Reviewer:
             editor.use_growth(growth)
 
     def _summarise(self, scan: OpenScan) -> None:
-        summary = _corrected_summary(scan.editor.review) if scan.editor else None
+        summary = corrected_summary(scan.editor.review) if scan.editor else None
         if summary != scan.entry.corrected:
             scan.entry.corrected = summary
             self._library.changed.emit()
-
-
-def _corrected_summary(review: "Review") -> Summary | None:
-    """None where the models' own summary still holds."""
-    if not review.assessed:
-        return None
-    if review.reviewed:
-        state = "signed" if review.edits.signature else "reviewed"
-    elif review.edits.marks:
-        state = "edited"
-    elif any(item.for_growth for item in review.items):
-        state = "compared"
-    else:
-        return None
-    if review.mass_like:
-        seen = MASS_SEEN
-    elif review.counted:
-        seen = f"{len(review.counted)} seen"
-    elif not review.basis.analysed:
-        seen = "Not searched"
-    else:
-        seen = none_seen(review.basis.stack.scan, review.basis.findings)
-    return Summary(f"{seen}, {state}", flagged=bool(review.counted))
