@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from msviewer.progress import Progress, no_progress
 from msviewer.scans import ScanError, list_series
@@ -14,13 +15,22 @@ from msviewer.worklist import priors
 from msviewer.worklist.adding import add_listing, add_paths
 from msviewer.worklist.index import Worklist
 from msviewer.worklist.records import kin_of, visit_key
-from msviewer.worklist.stamps import folders_of, parse_stamps, stamps_now
+from msviewer.worklist.stamps import Stamp, folders_of, parse_stamps, stamps_now
 from msviewer.worklist.watching import watched
 
 _GONE = (-1, -1)
 _REMEDY = "Add it again from where it is now, or forget it."
 _REPLACED = f"Its files have changed, and no longer hold this study. {_REMEDY}"
 _FORGOTTEN = "This study is no longer in the worklist."
+
+
+class _Change(NamedTuple):
+    """A study whose probe is not as it was stored, and what is wrong with it, if anything."""
+
+    number: int
+    problem: str
+    probe_before: str
+    probe_now: dict[str, Stamp]
 
 
 def open_study(worklist: Worklist, number: int, progress: Progress = no_progress) -> Study:
@@ -46,22 +56,24 @@ def check_files(worklist: Worklist, progress: Progress = no_progress, only: int 
     with worklist.database.reading() as connection:
         query = "SELECT id, probe FROM studies WHERE :only IS NULL OR id = :only"
         probes = connection.execute(query, {"only": only}).fetchall()
-    findings = []
+    changes = []
     for done, (number, text) in enumerate(probes):
         progress(done / len(probes))
         probe = parse_stamps(text)
         now = dict.fromkeys(probe, _GONE) | stamps_now(probe)
         if now != probe:
-            findings.append((_problem(worklist, number), json.dumps(now), number, text))
-    if findings:
-        # First, since the new probes say that there is nothing to take, and the program may be stopped.
-        _take_late_files(worklist, [number for problem, _, number, _ in findings if not problem], progress)
-        with worklist.database.writing() as connection:
-            for problem, probe_now, number, probe_before in findings:
-                # It may have been added again meanwhile, or just above.
-                update = "UPDATE studies SET probe = ? WHERE id = ? AND probe = ?"
-                if connection.execute(update, [probe_now, number, probe_before]).rowcount:
-                    _set_missing(connection, number, problem)
+            changes.append(_Change(number, _problem(worklist, number), text, now))
+    if not changes:
+        return
+    # First, since the new probes say that there is nothing to take, and the program may be stopped.
+    unfinished = _take_late_files(worklist, [each.number for each in changes if not each.problem], progress)
+    with worklist.database.writing() as connection:
+        for number, problem, probe_before, probe_now in changes:
+            beside = {path: stamp for each in probe_now for path, stamp in unfinished.get(each, {}).items()}
+            # It may have been added again meanwhile, or just above.
+            update = "UPDATE studies SET probe = ? WHERE id = ? AND probe = ?"
+            if connection.execute(update, [json.dumps(probe_now | beside), number, probe_before]).rowcount:
+                _set_missing(connection, number, problem)
 
 
 def check_study(worklist: Worklist, number: int) -> str:
@@ -89,10 +101,13 @@ def _problem(worklist: Worklist, number: int) -> str:
     return "" if number in add_paths(worklist, record.files).numbers else _REPLACED
 
 
-def _take_late_files(worklist: Worklist, numbers: list[int], progress: Progress) -> None:
+def _take_late_files(
+    worklist: Worklist, numbers: list[int], progress: Progress
+) -> dict[str, dict[str, Stamp]]:
     """Files that have come into these studies' folders join them, and start no other study.
 
-    A watched folder's are left to `watching`, which waits for the rest.
+    A watched folder's are left to `watching`, which waits for the rest. Returns, by folder, the files that
+    cannot be read: they may be half written, and their folder's stamp will not tell when they are whole.
     """
     records = []
     for number in numbers:
@@ -107,12 +122,19 @@ def _take_late_files(worklist: Worklist, numbers: list[int], progress: Progress)
             with suppress(OSError):
                 late += [path for path in folder.iterdir() if str(path) not in known and path.is_file()]
     visits = {visit_key(record.kin, record.header.details) for record in records}
-    with suppress(ScanError):  # more files than can be listed: they lie beside the study by chance
-        listing = list_series(late, progress, may_be_empty=True)
-        own = (
-            study for study in studies_of(listing.series) if visit_key(kin_of(study), study.details) in visits
-        )
-        add_listing(worklist, replace(listing, series=tuple(one for study in own for one in study.series)))
+    stamps = stamps_now(map(str, late))
+    try:
+        listing = list_series(stamps, progress, may_be_empty=True)
+    except ScanError:  # more files than can be listed, which lie beside the study by chance
+        return {}
+    own = (study for study in studies_of(listing.series) if visit_key(kin_of(study), study.details) in visits)
+    add_listing(worklist, replace(listing, series=tuple(one for study in own for one in study.series)))
+
+    unread = {file.source for file, _ in listing.unreadable} | {source for source, _ in listing.refused}
+    unfinished: dict[str, dict[str, Stamp]] = {}
+    for path in unread & stamps.keys():
+        unfinished.setdefault(str(Path(path).parent), {})[path] = stamps[path]
+    return unfinished
 
 
 def _set_missing(connection: sqlite3.Connection, number: int, problem: str) -> None:

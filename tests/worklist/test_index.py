@@ -129,6 +129,19 @@ def test_a_file_that_comes_while_its_study_is_being_added_joins_it(worklist, tmp
     assert len(worklist.record(number).files) == len(files)
 
 
+@pytest.mark.parametrize("written", [0, -20])
+def test_a_late_file_that_was_half_written_is_taken_once_it_is_whole(worklist, tmp_path, written):
+    files = write_study(tmp_path / "a")
+    content = files[-1].read_bytes()
+    files[-1].unlink()
+    os.utime(tmp_path / "a", (1, 1))
+    (number,) = add_paths(worklist, [tmp_path / "a"]).new
+    for part in (content[:written], content):
+        files[-1].write_bytes(part)
+        locating.check_files(worklist)
+    assert len(worklist.record(number).files) == len(files)
+
+
 def test_a_late_file_is_still_taken_after_a_check_was_stopped(worklist, tmp_path, monkeypatch):
     files = write_study(tmp_path / "a")
     late = files[-1].rename(tmp_path / "late")
