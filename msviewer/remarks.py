@@ -22,6 +22,10 @@ class About(Enum):
 
     # Files
     UNREADABLE_FILE = "{problem}", "A file could not be read; its name is hidden."
+    UNREADABLE_SERIES = (
+        "This study's series {name} is damaged, and was not looked at.",
+        "A series of this study is damaged, and was not looked at.",
+    )
     MANY_UNREADABLE_FILES = "In all, {count:,} files could not be read."
     MANY_UNOPENED_FILES = "In all, {count:,} files could not be opened."
 

@@ -159,3 +159,19 @@ def test_large_claims_are_refused_under_a_memory_cap(tmp_path, voxels, affine):
     assert (len(sentences), run.stderr) == (6, "")
     for sentence in sentences:
         assert ("is cut short" if sentence.startswith("hollow") else "is too large") in sentence
+
+
+def test_a_wholly_damaged_series_is_named_by_the_rest_of_its_study_alone(tmp_path):
+    def write(name, study):
+        tags = {"SeriesDescription": name, "StudyInstanceUID": study}
+        return write_dicom_series(tmp_path / name, np.ones((32, 32, 5), np.int16), np.eye(4), **tags)
+
+    write("T2", "1.2.3")
+    write("Earlier", "1.2.4")
+    for file in write("FLAIR", "1.2.3"):
+        file.write_bytes(file.read_bytes()[:-500])
+    warnings = {series.name: series.load().warnings for series in list_series(tmp_path).series}
+    assert warnings == {
+        "T2": ("This study's series FLAIR is damaged, and was not looked at.",),
+        "Earlier": (),
+    }

@@ -35,6 +35,7 @@ class DicomSeries(Series):
     volume: Volume
     grid: Grid
     unplaced: tuple[str, ...]  # about files in the same folder that are too damaged to say where they belong
+    lost_series: tuple[str, ...] = ()  # the names of those in its study of which no image is whole
 
     @property
     def sop_instance_uids(self) -> tuple[str, ...]:
@@ -68,6 +69,7 @@ class DicomSeries(Series):
             remarks[_MOST_FILES_NAMED:] = [Remark(About.MANY_UNREADABLE_FILES, count=len(remarks))]
         if read.failures:
             remarks.append(Remark(About.UNREADABLE_SLICES))
+        remarks += [Remark(About.UNREADABLE_SERIES, name=name) for name in self.lost_series]
         is_sound = np.asarray(read.present.all(axis=0))
         sources = [_source_images(volume, grid, is_sound, time) for time in range(len(read.values))]
         return Scan(
@@ -106,19 +108,25 @@ def list_dicom(
         file = series[0].image.file
         with noting(problems, file.source), reading(file.label, _UNUSABLE):
             parted.append(list(volumes_in(series)))
-    listed: list[Series] = []
+    listed: list[DicomSeries] = []
+    lost_series: dict[tuple[str, str], list[str]] = {}
     for volumes in join_parts(parted):
         volumes.sort(key=_order_in_series)
         for volume, name in zip(volumes, volume_names(volumes), strict=True):
             file = volume.first.image.file
             if all(frame.image.damage for frame in volume.frames):
                 problems.append(Refusal.of(file.source, volume.first.image.damage))
+                lost_series.setdefault(_visit(volume.first.details), []).append(name)
                 continue
             folders = dict.fromkeys(frame.image.file.folder for frame in volume.frames) if unplaced else {}
             lost = tuple(problem for folder in folders for problem in unplaced.get(folder, ()))
             with noting(problems, file.source), reading(file.label, _UNUSABLE):
                 listed.append(_series(volume, name, lost))
-    return listed
+    return [replace(one, lost_series=tuple(lost_series.get(_visit(one.details), ()))) for one in listed]
+
+
+def _visit(details: ScanDetails) -> tuple[str, str]:
+    return details.patient_id, details.study_uid
 
 
 def _series(volume: Volume, name: str, unplaced: tuple[str, ...]) -> DicomSeries:
