@@ -120,3 +120,4 @@ def test_the_texture_tab_sets_the_lesion_beside_the_other_side_and_says_if_that_
     ui.settle()
     assert "estimated from the picture's symmetry" in ui.words(panel)
     assert abs(panel.findChild(SideFigures).figures["Signal"][1]) < 1
+    assert [each.title for each in panel.findChild(SidePictures).pictures[:2]] == ["other side", "lesion"]

@@ -38,6 +38,13 @@ class _Picture(NamedTuple):
     layer: Layer | None = None
 
 
+def _mirror_comes_first(sides: BothSides) -> bool:
+    """A picture has no known sides, and keeps the order in which they lie on it."""
+    if sides.side is None and sides.mirror:
+        return bool(np.nonzero(sides.mirror.mask)[1].mean() < np.nonzero(sides.lesion.mask)[1].mean())
+    return sides.side == "left"
+
+
 class SidePictures(Chart):
     """Both places, and then both under the texture map. The patient's right is on the left, as ever."""
 
@@ -48,8 +55,9 @@ class SidePictures(Chart):
         own, other = {"right": ("R: ", "L: "), "left": ("L: ", "R: ")}.get(sides.side or "", ("", ""))
         plain = [_Picture(f"{own}lesion", sides.lesion, _LESION)]
         if sides.mirror:
-            place = 0 if sides.side == "left" else 1
-            plain.insert(place, _Picture(f"{other}other side", sides.mirror, _MIRROR))
+            plain.insert(
+                0 if _mirror_comes_first(sides) else 1, _Picture(f"{other}other side", sides.mirror, _MIRROR)
+            )
         self.pictures = list(plain)
         for picture in plain:
             patch = picture.patch
