@@ -114,7 +114,7 @@ def test_a_report_that_is_open_elsewhere_is_named_and_no_file_beside_it_is_repla
 
 def test_no_folder_of_results_takes_the_name_of_a_device(monkeypatch):
     run_on(monkeypatch, result_folders, "win32")
-    studies = [SimpleNamespace(source=name) for name in ("CON.nii.gz", "aux.1.nii", "control.nii")]
+    studies = [SimpleNamespace(source=name, pane=None) for name in ("CON.nii.gz", "aux.1.nii", "control.nii")]
     assert result_folders.folder_names(studies, private=False) == ["scan_CON", "scan_aux.1", "control"]
 
 
