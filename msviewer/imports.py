@@ -32,6 +32,12 @@ class Deferred:
         return value
 
 
+def import_meanwhile(module: str) -> None:
+    """Start importing it on a thread of its own, for a caller who is about to wait for a network."""
+    if module not in sys.modules:
+        threading.Thread(target=import_module, args=(module,), name="importing").start()
+
+
 def import_nibabel_alone() -> None:
     """Import nibabel without pydicom, which takes five times as long. Call it before any thread starts.
 

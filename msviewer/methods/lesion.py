@@ -13,6 +13,7 @@ from msviewer.anatomy.structures import COARSE_LEGEND, LEGEND, volumes_ml
 from msviewer.anatomy.unseen import unseen_parts
 from msviewer.features.glcm import cooccurrence, glcm_features, quantise
 from msviewer.imaging.volume import box_around
+from msviewer.imports import import_meanwhile
 from msviewer.inference.network import Network
 from msviewer.lesions.description import Describer
 from msviewer.lesions.finder import find
@@ -76,6 +77,8 @@ class LesionModel:
     def read(
         self, stack: SliceStack, sequence: Sequence | None = None, progress: Progress = no_progress
     ) -> "LesionReading | Refusal":
+        if len(stack) > 1:
+            import_meanwhile("scipy.optimize")  # for the midline
         seen = survey(stack, sequence, part_of(progress, 0, 0.2), self.segmenter)
         if seen.reason is not None:
             return Refusal(seen.sequence, seen.reason)

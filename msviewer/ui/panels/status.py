@@ -49,7 +49,10 @@ class Status(QStatusBar):
         task, paused = self._activity.task, self._analyst.paused
         if task:
             self.activity.setText(task.title)
+            # Otherwise the bar paints at once, and with it all of the window that is waiting to be painted.
+            self.bar.setUpdatesEnabled(False)
             self.bar.setValue(round(task.share * 100))
+            self.bar.setUpdatesEnabled(True)
             self._poll.start()
         else:
             self.activity.setText("Analysis stopped" if paused else self._opener.outcome)

@@ -79,7 +79,9 @@ class VoteStrip(QSlider):
         pixmap.setDevicePixelRatio(self.devicePixelRatioF())
         pixmap.fill(QColor(theme.PANEL))
         run = self._analyst.run
-        track = self.cell(0).united(self.cell(self.maximum() - 1))
+        first = self.cell(0)
+        track = first.united(self.cell(self.maximum() - 1))
+        left, width = first.left(), first.width()
         height = track.height() / len(VOTER_TITLES)
         with QPainter(pixmap) as painter:
             painter.setFont(self.font())
@@ -93,8 +95,7 @@ class VoteStrip(QSlider):
                 )
                 painter.fillRect(lane, QColor(theme.RAISED))
                 for index, judgement in run.judgements.items() if run else ():
-                    cell = self.cell(index)
-                    bar = QRectF(cell.left(), lane.top(), cell.width() - (cell.width() > 6), lane.height())
+                    bar = QRectF(left + index * width, lane.top(), width - (width > 6), lane.height())
                     if judgement.verdict == UNSUPPORTED:
                         painter.fillRect(bar, QBrush(QColor(theme.LINE), Qt.BrushStyle.BDiagPattern))
                     elif (vote := judgement.votes.get(voter)) is not None:

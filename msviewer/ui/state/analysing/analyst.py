@@ -208,6 +208,8 @@ class Analyst:
     def _analyse(self, run: ModelRun, progress: Progress) -> Analysis:
         analysis = analyse(run.stack, run.model, run.told, self._results, progress)
         analysis.basis  # noqa: B018 (made here, and not on the window's thread)
+        if not analysis.from_cache:  # so that the first votes are painted with the outlines
+            analysis.judge_slice(min(self._viewport.index, len(run.stack) - 1), progress)
         return analysis
 
     def _take_analysis(self, run: ModelRun, analysis: Analysis) -> None:
