@@ -209,6 +209,7 @@ class Analyst:
         analysis = analyse(run.stack, run.model, run.told, self._results, progress)
         analysis.basis  # noqa: B018 (made here, and not on the window's thread)
         if not analysis.from_cache:  # so that the first votes are painted with the outlines
+            progress(1.0)  # ends the job here if another scan has come on screen
             analysis.judge_slice(min(self._viewport.index, len(run.stack) - 1), progress)
         return analysis
 
