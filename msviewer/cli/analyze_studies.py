@@ -69,19 +69,20 @@ class AnalyzeRun:
     def _withdraw_outdated(self) -> None:
         """Take out the rows that the user has put right since, or a study would be counted twice.
 
-        They are those of paths that gave no study, and of files that a table now gives another subject.
-        Any other study that has left the inputs keeps its row, as its results are still there.
+        They are those of paths that gave no study, and of files that a table or their own tags now give
+        another subject. Any other study that has left the inputs keeps its row, as its results are there.
         """
         cases = self._cohort.cases
         keys = {case.key for case in cases}
         sources = {file_key(case.source) for case in cases}
         stamps = {self._stamp(case) for case in cases}
+        origins = {case.origin for case in cases if case.origin}
         for record in list(self._ledger.records().values()):
             if record.key in keys or record.status == Status.WITHDRAWN:
                 continue
             is_of_these_paths = record.cohort == self._cohort.key
             is_mended = not record.folder and (is_of_these_paths or record.key in sources)
-            is_renamed = is_of_these_paths and record.stamp in stamps
+            is_renamed = (is_of_these_paths and record.stamp in stamps) or record.origin in origins
             if is_mended or is_renamed:
                 self._ledger.add(replace(record, status=Status.WITHDRAWN, row={}))
 

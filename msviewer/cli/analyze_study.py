@@ -153,9 +153,15 @@ class StudyWriter:
             folder = new_folder(self.out, task.name)
         paths = [*(Path(folder.name, kind.value) for kind in formats), *derivatives]
         files = tuple(path.as_posix() for path in paths if not (self.out / path).exists())
-        row = whose(task.listed.case, self.private) | {"reason": _UNFINISHED}
+        case = task.listed.case
         record = Record(
-            task.listed.case.key, Status.FAILED, row=row, folder=folder.name, files=files, cohort=task.cohort
+            case.key,
+            Status.FAILED,
+            row=whose(case, self.private) | {"reason": _UNFINISHED},
+            folder=folder.name,
+            files=files,
+            cohort=task.cohort,
+            origin=case.origin,
         )
         ledger.add(record)
         return record

@@ -22,6 +22,7 @@ class Case:
         is_bids: it is a visit in a BIDS dataset.
         pane: its number, if it is one of several in a screen capture.
         problem: why there is no study to read, if so.
+        origin: a hash of a DICOM study's UID and place, which outlast a correction of the patient or date.
     """
 
     key: str
@@ -33,6 +34,7 @@ class Case:
     is_bids: bool = False
     problem: str = ""
     pane: int | None = None
+    origin: str = ""
 
     @classmethod
     def of(cls, study: Study, identity: object, subject: str = "", session: str = "") -> "Case":

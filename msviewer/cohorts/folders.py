@@ -123,10 +123,12 @@ def _case(study: Study, is_alone: bool) -> Case:
     series = study.choice.series
     if not study.is_dicom:
         return replace(Case.of(study, identity=None), key=file_key(series.source))
-    details = series.details
-    identity = details.study_uid or series.files[0].path, details.patient_id, details.patient_name, study.date
-    folder = "" if is_alone else str(Path(series.files[0].source).parent)
-    return replace(Case.of(study, identity), folder=folder)
+    details, file = series.details, series.files[0]
+    identity = details.study_uid or file.path, details.patient_id, details.patient_name, study.date
+    folder = "" if is_alone else str(Path(file.source).parent)
+    # The place alone would not do: each disc in a drive has the same file names.
+    origin = digest((details.study_uid, file.path, file.members)) if details.study_uid else ""
+    return replace(Case.of(study, identity), folder=folder, origin=origin)
 
 
 def _failures(listing: Listing, named: Sequence[str]) -> dict[str, str]:

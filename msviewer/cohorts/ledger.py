@@ -41,6 +41,7 @@ class Record:
         folder: the name of its folder; empty if it has none.
         files: all that was written for it, or was about to be, by their paths below the results' folder.
         cohort: the `Cohort.key` of the run that wrote it.
+        origin: its `Case.origin`.
     """
 
     key: str
@@ -50,6 +51,7 @@ class Record:
     folder: str = ""
     files: tuple[str, ...] = ()
     cohort: str = ""
+    origin: str = ""
 
 
 class Ledger:

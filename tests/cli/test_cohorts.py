@@ -85,6 +85,17 @@ def test_a_corrected_table_leaves_no_old_row_but_a_study_that_left_it_stays(comm
     assert len(table("all-lesions")) == 9
 
 
+def test_a_corrected_patient_leaves_no_old_row_but_the_last_disc_in_the_drive_stays(command):
+    for patient, study in (("first", "1.2.3"), ("misfiled", "1.2.4"), ("second", "1.2.4")):
+        shutil.rmtree("drive", ignore_errors=True)
+        write_dicom_series(
+            "drive", phantom.voxels(), phantom.AFFINE, PatientID=patient, StudyInstanceUID=study
+        )
+        assert command("analyze", "drive", "--out", "out", "--resume").exit_code == 0
+    assert sorted(table("summary", "subject")) == [("first",), ("second",)]
+    assert len(table("all-lesions")) == 6
+
+
 @needs_links
 def test_no_t2_stands_in_for_a_bids_flair_that_is_not_downloaded(command):
     scans("ds/sub-01/anat/sub-01_T2w.nii")
