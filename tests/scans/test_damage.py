@@ -168,10 +168,12 @@ def test_a_wholly_damaged_series_is_named_by_the_rest_of_its_study_alone(tmp_pat
 
     write("T2", "1.2.3")
     write("Earlier", "1.2.4")
-    for file in write("FLAIR", "1.2.3"):
+    write("Of no study", "")
+    for file in (*write("FLAIR", "1.2.3"), *write("Of none either", "")):
         file.write_bytes(file.read_bytes()[:-500])
     warnings = {series.name: series.load().warnings for series in list_series(tmp_path).series}
     assert warnings == {
         "T2": ("This study's series FLAIR is damaged, and was not looked at.",),
         "Earlier": (),
+        "Of no study": (),
     }

@@ -116,7 +116,8 @@ def list_dicom(
             file = volume.first.image.file
             if all(frame.image.damage for frame in volume.frames):
                 problems.append(Refusal.of(file.source, volume.first.image.damage))
-                lost_series.setdefault(_visit(volume.first.details), []).append(name)
+                if volume.first.details.study_uid:  # or nothing ties it to any other series
+                    lost_series.setdefault(_visit(volume.first.details), []).append(name)
                 continue
             folders = dict.fromkeys(frame.image.file.folder for frame in volume.frames) if unplaced else {}
             lost = tuple(problem for folder in folders for problem in unplaced.get(folder, ()))
