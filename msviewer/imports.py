@@ -31,11 +31,10 @@ class Deferred:
         setattr(self, name, value)
         return value
 
-
-def import_meanwhile(module: str) -> None:
-    """Start importing it on a thread of its own, for a caller who is about to wait for a network."""
-    if module not in sys.modules:
-        threading.Thread(target=import_module, args=(module,), name="importing").start()
+    def import_meanwhile(self) -> None:
+        """Start importing it on a thread of its own, for a caller who is about to wait for a network."""
+        if self._module not in sys.modules:
+            threading.Thread(target=import_module, args=(self._module,), name="importing").start()
 
 
 def import_nibabel_alone() -> None:

@@ -49,6 +49,11 @@ class Midline:
         return Midline(self.point_mm - np.asarray(origin_mm), self.normal)
 
 
+def prepare_midline_search() -> None:
+    """Start the slow import that `find_midline` will need."""
+    optimize.import_meanwhile()
+
+
 def find_midline(stack: SliceStack, signal: np.ndarray, brain: np.ndarray) -> Midline | None:
     """A stack's midline, with its normal towards the patient's right.
 

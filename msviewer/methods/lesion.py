@@ -8,12 +8,12 @@ from typing import Any, Protocol
 import numpy as np
 from scipy import ndimage
 
+from msviewer.anatomy.midline import prepare_midline_search
 from msviewer.anatomy.segmentation import Segmenter
 from msviewer.anatomy.structures import COARSE_LEGEND, LEGEND, volumes_ml
 from msviewer.anatomy.unseen import unseen_parts
 from msviewer.features.glcm import cooccurrence, glcm_features, quantise
 from msviewer.imaging.volume import box_around
-from msviewer.imports import import_meanwhile
 from msviewer.inference.network import Network
 from msviewer.lesions.description import Describer
 from msviewer.lesions.finder import find
@@ -23,7 +23,7 @@ from msviewer.lesions.proposals import Evidence, Proposal
 from msviewer.lesions.survey import survey
 from msviewer.methods.folder import StoredModel
 from msviewer.methods.reading import LESION, NONE, UNSUPPORTED, VOTE_THRESHOLD, Judgement
-from msviewer.methods.reasons import in_words
+from msviewer.methods.reasons import Reasons, in_words
 from msviewer.methods.voters import Features, Voters
 from msviewer.progress import Progress, no_progress, part_of
 from msviewer.scans.sequence import Sequence
@@ -78,24 +78,12 @@ class LesionModel:
         self, stack: SliceStack, sequence: Sequence | None = None, progress: Progress = no_progress
     ) -> "LesionReading | Refusal":
         if len(stack) > 1:
-            import_meanwhile("scipy.optimize")  # for the midline
+            prepare_midline_search()
         seen = survey(stack, sequence, part_of(progress, 0, 0.2), self.segmenter)
         if seen.reason is not None:
             return Refusal(seen.sequence, seen.reason)
         evidence = Evidence(seen, find(stack, seen, self.finders, part_of(progress, 0.2, 0.9)))
-        reading = LesionReading(stack, evidence, self.voters, part_of(progress, 0.9, 1))
-        reading.findings = self._with_reasons(reading.findings)
-        return reading
-
-    def _with_reasons(self, findings: Findings) -> Findings:
-        regions = [*findings.lesions, *findings.doubtful]
-        reasons = self.voters.reasons([region.features for region in regions])
-        explained = tuple(
-            replace(region, reasons={voter: in_words(each) for voter, each in by_voter.items()})
-            for region, by_voter in zip(regions, reasons, strict=True)
-        )
-        counted = len(findings.lesions)
-        return replace(findings, lesions=explained[:counted], doubtful=explained[counted:])
+        return LesionReading(stack, evidence, self.voters, part_of(progress, 0.9, 1), self.voters.reasons)
 
 
 @dataclass(frozen=True)
@@ -114,7 +102,10 @@ class Refusal:
 
 
 class LesionReading:
-    """A slice says "lesion seen" exactly where a counted lesion lies on it, with that lesion's votes."""
+    """A slice says "lesion seen" exactly where a counted lesion lies on it, with that lesion's votes.
+
+    Without `explain`, as where only the votes are measured, the lesions carry no reasons.
+    """
 
     reason = None
 
@@ -124,9 +115,10 @@ class LesionReading:
         evidence: Evidence,
         voters: Voting,
         progress: Progress = no_progress,
+        explain: Callable[[list[Features]], list[Reasons]] | None = None,
         describe: Callable[[Proposal], Features] | None = None,
     ) -> None:
-        self.evidence, self._voters = evidence, voters
+        self.evidence, self._voters, self._explain = evidence, voters, explain
         self._describe = describe or partial(region_features, Describer(evidence))
         self.sequence = evidence.survey.sequence
         self.findings = self._findings(stack, progress)
@@ -166,6 +158,7 @@ class LesionReading:
             progress(len(rows) / len(proposals))
             rows.append(self._describe(proposal))
         votes = self._voters.votes(rows)
+        reasons = self._explain(rows) if self._explain else [{} for _ in rows]
 
         midline = self.evidence.maps.midline_on_stack
         ruler = Ruler(stack, self.evidence.anatomy, seen.coarse, midline, seen.pixel_mm)
@@ -183,7 +176,9 @@ class LesionReading:
         for label, number in enumerate([*counted, *doubtful], 1):
             box, mask = proposals[number].box, proposals[number].mask
             labels[box][mask] = label
-            lesions.append(ruler.lesion(label, box, mask, votes[number], rows[number]))
+            lesion = ruler.lesion(label, box, mask, votes[number], rows[number])
+            in_sentences = {voter: in_words(each) for voter, each in reasons[number].items()}
+            lesions.append(replace(lesion, reasons=in_sentences))
         legend = COARSE_LEGEND if seen.coarse else LEGEND
         return Findings(
             labels,
