@@ -3,6 +3,7 @@
 import base64
 import csv
 import io
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -106,6 +107,23 @@ def test_a_capture_shows_its_panes_on_a_map(ui, tmp_path):
     assert "stored work on the whole picture" in ui.words(bar)
     pane = ui.parts.library.current.entry.series
     assert reviewed_choice(Study((pane,)), ui.parts.editors.store).series is pane.whole
+
+
+def test_cancelling_a_drop_counts_the_pictures_that_it_leaves_out(ui, tmp_path, monkeypatch):
+    gate = threading.Event()
+    monkeypatch.setattr(
+        "msviewer.ui.state.opening.opener._with_panes",
+        lambda series, _: (len(series) == 1 or gate.wait(30)) and list(series),
+    )
+    for place in range(4):
+        (tmp_path / f"{place}.png").write_bytes(png(toy_slice(place)))
+    ui.drop(*sorted(tmp_path.glob("*.png")), settle=False)
+    ui.wait(lambda: ui.parts.entries.all)
+    ui.click(ui.window.status.stop, ui.window.status.stop.rect().center())
+    gate.set()
+    ui.settle()
+    assert len(ui.parts.entries.all) == 1
+    assert "Cancelled, with 3 pictures not opened." in ui.words()
 
 
 def test_many_pictures_give_a_sheet_that_sorts_and_exports(ui, tmp_path):

@@ -66,6 +66,7 @@ class Opener:
         self._awaits_prior = awaits_prior
         self._jobs: list[Job] = []
         self._glimpse: Entry | None = None
+        self._waiting_pictures: dict[Job, int] = {}
 
     @property
     def task(self) -> Task | None:
@@ -92,9 +93,12 @@ class Opener:
         self._show_one_of(self._entries.add(series), within)
 
     def cancel(self) -> None:
+        if left_out := sum(self._waiting_pictures.get(job, 0) for job in self._jobs):
+            self.outcome = f"Cancelled, with {counted(left_out, 'picture')} not opened."
         for job in self._jobs:
             job.cancel()
         self._jobs.clear()
+        self._waiting_pictures.clear()
         self._close_glimpse()
         self.changed.emit()
 
@@ -162,9 +166,10 @@ class Opener:
         if drop.later:
             self._announce([*listing.series, *drop.later])
             self._submit(partial(_with_panes, drop.later), self._take_later)
+            self._waiting_pictures[self._jobs[-1]] = len(drop.later)
 
     def _take_later(self, series: list[Series]) -> None:
-        self._jobs.pop(0)
+        del self._waiting_pictures[self._jobs.pop(0)]
         self.changed.emit()
         if self._entries.all:  # unless all was closed meanwhile
             self._entries.add(series)
