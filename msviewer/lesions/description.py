@@ -51,7 +51,7 @@ class Describer:
             "cortex_share": float(np.mean(structures == Structure.CORTEX)),
             "brightness": float(np.percentile(self._maps.image[box][mask], 75)),
             "tissue_share": float(mask_of(structures, BRAIN_TISSUE).mean()),
-            "lesion_load": float(np.log10(1e-4 + self._sure_share)),
+            **self._loads,
             "planes_read": float(self._maps.planes if len(self._survey.brain) > 1 else 0),
             "fluid_signal": float(self._survey.sequence is Sequence.T2),
         }
@@ -105,14 +105,27 @@ class Describer:
         return np.minimum(distances, _FAR_FROM_VENTRICLE_MM, out=distances)
 
     @cached_property
-    def _sure_share(self) -> float:
-        """The share of the brain that is surely lesion: among lesions, a faint spot is likelier one."""
-        sure = self._maps.lesion[self._maps.lesion > 0.8]
-        return float(5 * (sure - 0.8).sum() / np.count_nonzero(self._survey.brain))
+    def _loads(self) -> dict[str, float]:
+        """The share of the brain that is surely lesion: among lesions, a faint spot is likelier one.
+
+        `scattered_load` leaves out the largest region, since one tumour says nothing of faint spots.
+        """
+        whole = _sure_voxels(self._maps.lesion)
+        regions = (self._maps.lesion[self._in_maps(each)][each.mask] for each in self._evidence.proposals)
+        largest = max(map(_sure_voxels, regions), default=0.0)
+        shares = np.array([whole, max(whole - largest, 0)]) / np.count_nonzero(self._survey.brain)
+        return dict(zip(("lesion_load", "scattered_load"), np.log10(1e-4 + shares).tolist(), strict=True))
 
     def _surrounded(self, proposal: Proposal) -> tuple[Box, np.ndarray]:
-        in_maps = shifted(proposal.box, [-part.start for part in self._maps.box])
-        return widened(in_maps, proposal.mask, self._margins, self._maps.lesion.shape)
+        return widened(self._in_maps(proposal), proposal.mask, self._margins, self._maps.lesion.shape)
+
+    def _in_maps(self, proposal: Proposal) -> Box:
+        return shifted(proposal.box, [-part.start for part in self._maps.box])
+
+
+def _sure_voxels(chances: np.ndarray) -> float:
+    """Each counts from 0 at a probability of 0.8 to 1 at certainty."""
+    return float(5 * (chances[chances > 0.8] - 0.8).sum())
 
 
 def _log_odds(chance: float) -> float:

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from nibabel.affines import apply_affine
 from PIL import Image
 from scipy import ndimage
 
@@ -81,6 +82,19 @@ def test_votes_are_the_voters_own(model, reading):
         why = model.voters.explain(lesion.features)
         assert why.votes == pytest.approx(lesion.votes)
         assert lesion.reasons == {voter: in_words(reasons) for voter, reasons in why.reasons.items()}
+
+
+def test_a_tumour_is_mass_like_and_no_reason_to_believe_in_other_spots(model, sample, reading):
+    voxels = sample.scan.voxels.astype(np.float32)
+    positions_mm = apply_affine(sample.scan.affine, np.moveaxis(np.indices(voxels.shape), 0, -1))
+    ball = np.linalg.norm(positions_mm - (-26, 28, 22), axis=-1) < 20
+    white = np.median(sample.pixels[reading.findings.anatomy == Structure.WHITE_MATTER])
+    voxels += ndimage.gaussian_filter(ball * (1.7 * white - voxels), (1, 1, 0))
+    mass = model.read(SliceStack.of(replace(sample.scan, voxels=voxels))).findings.lesions[0]
+    without = reading.findings.lesions[0].features
+    assert mass.mass_like
+    assert mass.features["lesion_load"] > without["lesion_load"] + 0.7  # in powers of ten
+    assert mass.features["scattered_load"] == pytest.approx(without["lesion_load"], abs=0.15)
 
 
 def test_a_drawn_region_is_judged_by_what_is_in_it(sample, reading):
