@@ -28,8 +28,8 @@ SCHEDULE = {
     "anatomy-fold": (700, 3e-3),
     "anatomy-final": (4000, 4e-3),
     "finder-base": (3500, 6e-3),
-    "finder-fold": (5000, 5e-3),
-    "finder-final": (11000, 5e-3),
+    "finder-fold": (6500, 5e-3),
+    "finder-final": (12000, 5e-3),
 }
 """Steps and learning rate of each stage. A base knows no scored patient."""
 
