@@ -9,7 +9,7 @@ from scipy.special import logit
 
 from msviewer.anatomy.structures import BRAIN_TISSUE, INFRATENTORIAL, LATERAL_VENTRICLES, Structure, mask_of
 from msviewer.imaging.volume import Box, distance_mm, shifted
-from msviewer.lesions.measure import widened
+from msviewer.lesions.measure import is_mass_like, widened
 from msviewer.lesions.proposals import Evidence, Proposal
 from msviewer.scans.sequence import Sequence
 
@@ -51,7 +51,7 @@ class Describer:
             "cortex_share": float(np.mean(structures == Structure.CORTEX)),
             "brightness": float(np.percentile(self._maps.image[box][mask], 75)),
             "tissue_share": float(mask_of(structures, BRAIN_TISSUE).mean()),
-            **self._loads,
+            "lesion_load": float(np.log10(1e-4 + self._sure_share)),
             "planes_read": float(self._maps.planes if len(self._survey.brain) > 1 else 0),
             "fluid_signal": float(self._survey.sequence is Sequence.T2),
         }
@@ -105,16 +105,16 @@ class Describer:
         return np.minimum(distances, _FAR_FROM_VENTRICLE_MM, out=distances)
 
     @cached_property
-    def _loads(self) -> dict[str, float]:
+    def _sure_share(self) -> float:
         """The share of the brain that is surely lesion: among lesions, a faint spot is likelier one.
 
-        `scattered_load` leaves out the largest region, since one tumour says nothing of faint spots.
+        A volume's mass-like regions are left out, since a tumour says nothing of faint spots.
         """
-        whole = _sure_voxels(self._maps.lesion)
-        regions = (self._maps.lesion[self._in_maps(each)][each.mask] for each in self._evidence.proposals)
-        largest = max(map(_sure_voxels, regions), default=0.0)
-        shares = np.array([whole, max(whole - largest, 0)]) / np.count_nonzero(self._survey.brain)
-        return dict(zip(("lesion_load", "scattered_load"), np.log10(1e-4 + shares).tolist(), strict=True))
+        sure = _sure_voxels(self._maps.lesion)
+        for proposal in self._evidence.proposals if len(self._survey.brain) > 1 else ():
+            if is_mass_like(proposal.mask, self._spacing_mm, on_lone_slice=False):
+                sure -= _sure_voxels(self._maps.lesion[self._in_maps(proposal)][proposal.mask])
+        return max(sure, 0) / np.count_nonzero(self._survey.brain)
 
     def _surrounded(self, proposal: Proposal) -> tuple[Box, np.ndarray]:
         return widened(self._in_maps(proposal), proposal.mask, self._margins, self._maps.lesion.shape)

@@ -39,6 +39,16 @@ def connected(mask: np.ndarray) -> np.ndarray:
     return ndimage.label(mask, np.ones((3, 3, 3)))[0]
 
 
+def is_mass_like(mask: np.ndarray, spacing_mm: np.ndarray, on_lone_slice: bool) -> bool:
+    """Whether a region holds a ball of `MASS_MM`, with any core that it encloses; on a lone slice, a disc."""
+    if (spacing_mm[1:] * mask.shape[1:]).min() < MASS_MM:
+        return False
+    solid = np.stack([ndimage.binary_fill_holes(plane) for plane in mask])
+    through_slices = 0 if on_lone_slice else 1
+    depth_mm = ndimage.distance_transform_edt(np.pad(solid, [(through_slices,), (1,), (1,)]), spacing_mm)
+    return bool(2 * depth_mm.max() >= MASS_MM)
+
+
 def widened(
     box: Box, mask: np.ndarray, margins: tuple[int, ...], shape: tuple[int, ...]
 ) -> tuple[Box, np.ndarray]:
@@ -148,16 +158,9 @@ class Ruler:
         return None if self._lobes is None else self._lobes.at(np.array(centre_mm))
 
     def _is_mass_like(self, mask: np.ndarray) -> bool | None:
-        """Whether it holds a ball of `MASS_MM`, with any core that it encloses; on one slice, a disc."""
         if self.stack.spacing_mm is None:
             return None
-        spacing = np.array(self.stack.spacing_mm)
-        if (spacing[1:] * mask.shape[1:]).min() < MASS_MM:
-            return False
-        solid = np.stack([ndimage.binary_fill_holes(plane) for plane in mask])
-        through_slices = 0 if len(self.stack) == 1 else 1
-        depth_mm = ndimage.distance_transform_edt(np.pad(solid, [(through_slices,), (1,), (1,)]), spacing)
-        return bool(2 * depth_mm.max() >= MASS_MM)
+        return is_mass_like(mask, np.array(self.stack.spacing_mm), on_lone_slice=len(self.stack) == 1)
 
     def _volume_mm3(self, mask: np.ndarray) -> float | None:
         return None if self.voxel_mm3 is None else float(mask.sum() * self.voxel_mm3)

@@ -63,7 +63,6 @@ _PHRASES = {
         stand_in=0.5,
     ),
     "lesion_load": Phrases("low lesion load in this scan", "high lesion load in this scan"),
-    "scattered_load": Phrases("few other lesions in this scan", "among other lesions"),
 }
 _TEXTURE_PHRASES = {
     "contrast": Phrases("gentle changes in signal", "abrupt changes in signal"),

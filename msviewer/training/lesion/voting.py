@@ -30,11 +30,11 @@ INPUTS = {
         "dark_nearby",
         "infratentorial_share",
     ),
-    "the rest of the scan": ("scattered_load", "fluid_signal", "planes_read"),
+    "the rest of the scan": ("lesion_load", "fluid_signal", "planes_read"),
 }
 """Asymmetry is left to the finder. Plaques often lie on both sides, so voters learnt to read it backwards."""
 _HMM_STEPS = (
-    ("peak_confidence", "scattered_load"),
+    ("peak_confidence", "lesion_load"),
     ("mean_confidence", "diameter"),
     ("contrast_to_surround",),
     ("cortex_share", "ventricle_distance"),
