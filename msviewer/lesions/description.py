@@ -111,7 +111,9 @@ class Describer:
         A volume's mass-like regions are left out, since a tumour says nothing of faint spots.
         """
         sure = _sure_voxels(self._maps.lesion)
-        for proposal in self._evidence.proposals if len(self._survey.brain) > 1 else ():
+        # A model of format 1 keeps its results.
+        leaves_out_masses = len(self._survey.brain) > 1 and not self._survey.coarse
+        for proposal in self._evidence.proposals if leaves_out_masses else ():
             if is_mass_like(proposal.mask, self._spacing_mm, on_lone_slice=False):
                 sure -= _sure_voxels(self._maps.lesion[self._in_maps(proposal)][proposal.mask])
         return max(sure, 0) / np.count_nonzero(self._survey.brain)
