@@ -60,7 +60,8 @@ def _analysed(trial: Trial, folder: Path) -> AnalysedStudy:
 
 
 def visits(trial: Trial, folder: Path) -> Path:
-    for number in range(trial.size):
+    """A baseline and its follow-ups. Only those are counted, as each takes one comparison."""
+    for number in range(1 + trial.size):
         visit = folder / str(number)
         write_dicom_series(
             visit, *head("thick", number, degrees=number % 3), StudyDate=f"{2000 + number}0131"
@@ -76,7 +77,7 @@ def timeline_in_window(trial: Trial) -> None:
         window.commands["timeline"].trigger()
         wait(lambda: maker.timeline or maker.failure)
         wait_until_idle(window)
-    assert len(maker.timeline.visits) == trial.size
+    assert len(maker.timeline.visits) == 1 + trial.size
 
 
 def timeline_by_command(trial: Trial) -> None:
@@ -86,7 +87,7 @@ def timeline_by_command(trial: Trial) -> None:
 def timeline_in_python(trial: Trial) -> None:
     with trial.timed():
         timeline = build_timeline(_studies(trial.inputs), _options(trial))
-    assert len(timeline.visits) == trial.size
+    assert len(timeline.visits) == 1 + trial.size
 
 
 def study_with_t1(trial: Trial, folder: Path) -> Path:
@@ -289,7 +290,7 @@ def overlay_in_python(trial: Trial) -> None:
         Overlay("entropy").map_of(pixels, (0.0, float(pixels.max())))
 
 
-TIMELINE = Feature(2, "visits", visits, timeline_in_window, timeline_by_command, timeline_in_python)
+TIMELINE = Feature(2, "follow-ups", visits, timeline_in_window, timeline_by_command, timeline_in_python)
 ENHANCEMENT = Feature(20, "slices", study_with_t1, enhancement_in_window, analyze, enhancement_in_python)
 WORKLIST = Feature(50, "studies added", small_studies, adding_in_window, adding_by_command, adding_in_python)
 PACS = Feature(50, "images fetched", archive, fetching_in_window, fetching_by_command, fetching_in_python)
