@@ -51,7 +51,7 @@ class Describer:
             "cortex_share": float(np.mean(structures == Structure.CORTEX)),
             "brightness": float(np.percentile(self._maps.image[box][mask], 75)),
             "tissue_share": float(mask_of(structures, BRAIN_TISSUE).mean()),
-            "lesion_load": float(np.log10(1e-4 + self._sure_share)),
+            "lesion_load": float(np.log10(1e-4 + self._sure_share(proposal))),
             "planes_read": float(self._maps.planes if len(self._survey.brain) > 1 else 0),
             "fluid_signal": float(self._survey.sequence is Sequence.T2),
         }
@@ -104,19 +104,32 @@ class Describer:
         distances = distance_mm(ventricles, self._spacing_mm, _FAR_FROM_VENTRICLE_MM)
         return np.minimum(distances, _FAR_FROM_VENTRICLE_MM, out=distances)
 
-    @cached_property
-    def _sure_share(self) -> float:
+    def _sure_share(self, proposal: Proposal) -> float:
         """The share of the brain that is surely lesion: among lesions, a faint spot is likelier one.
 
-        A volume's mass-like regions are left out, since a tumour says nothing of faint spots.
+        A tumour says nothing of faint spots, so masses count only for themselves.
         """
-        sure = _sure_voxels(self._maps.lesion)
-        # A model of format 1 keeps its results.
-        leaves_out_masses = len(self._survey.brain) > 1 and not self._survey.coarse
-        for proposal in self._evidence.proposals if leaves_out_masses else ():
-            if is_mass_like(proposal.mask, self._spacing_mm, on_lone_slice=False):
-                sure -= _sure_voxels(self._maps.lesion[self._in_maps(proposal)][proposal.mask])
-        return max(sure, 0) / np.count_nonzero(self._survey.brain)
+        in_masses = 0 if proposal in self._sure_by_mass else sum(self._sure_by_mass.values())
+        return max(self._sure_in_all - in_masses, 0) / self._brain_voxels
+
+    @cached_property
+    def _sure_in_all(self) -> float:
+        return _sure_voxels(self._maps.lesion)
+
+    @cached_property
+    def _sure_by_mass(self) -> dict[Proposal, float]:
+        """Empty on a lone slice, where plaques can be as wide, and for format 1, which keeps its results."""
+        if len(self._survey.brain) == 1 or self._survey.coarse:
+            return {}
+        return {
+            each: _sure_voxels(self._maps.lesion[self._in_maps(each)][each.mask])
+            for each in self._evidence.proposals
+            if is_mass_like(each.mask, self._spacing_mm, on_lone_slice=False)
+        }
+
+    @cached_property
+    def _brain_voxels(self) -> int:
+        return int(np.count_nonzero(self._survey.brain))
 
     def _surrounded(self, proposal: Proposal) -> tuple[Box, np.ndarray]:
         return widened(self._in_maps(proposal), proposal.mask, self._margins, self._maps.lesion.shape)

@@ -90,11 +90,11 @@ def test_a_tumour_is_mass_like_and_no_reason_to_believe_in_other_spots(model, sa
     ball = np.linalg.norm(positions_mm - (-26, 28, 22), axis=-1) < 20
     white = np.median(sample.pixels[reading.findings.anatomy == Structure.WHITE_MATTER])
     voxels += ndimage.gaussian_filter(ball * (1.7 * white - voxels), (1, 1, 0))
-    mass = model.read(SliceStack.of(replace(sample.scan, voxels=voxels))).findings.lesions[0]
+    mass, other, *_ = model.read(SliceStack.of(replace(sample.scan, voxels=voxels))).findings.lesions
     without = reading.findings.lesions[0].features
     assert mass.mass_like
-    assert mass.volume_mm3 > 3 * sum(lesion.volume_mm3 for lesion in reading.findings.lesions)
-    assert mass.features["lesion_load"] == pytest.approx(without["lesion_load"], abs=0.15)  # in powers of ten
+    assert mass.features["lesion_load"] > without["lesion_load"] + 0.7  # in powers of ten
+    assert other.features["lesion_load"] == pytest.approx(without["lesion_load"], abs=0.15)
 
 
 def test_a_drawn_region_is_judged_by_what_is_in_it(sample, reading):
