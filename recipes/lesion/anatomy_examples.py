@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from msviewer.anatomy.network_input import PIXEL_MM, SEQUENCES, in_foreground_units
 from msviewer.anatomy.structures import Structure
+from msviewer.inference.torch_device import autocast
 from msviewer.scans.sequence import Sequence
 from msviewer.training.lesion import augment, painted_lesions
 from msviewer.training.lesion.head import Cut, Head
@@ -38,7 +39,9 @@ class AnatomyExamples:
         on = next(network.parameters()).device
         examples = zip(*(self.example(rng) for _ in range(BATCH)), strict=True)
         images, anatomy, sequences = (torch.from_numpy(np.stack(part)).to(on) for part in examples)
-        maps, named = network(images.contiguous(memory_format=torch.channels_last))
+        with autocast():
+            outputs = network(images.contiguous(memory_format=torch.channels_last))
+        maps, named = (output.float() for output in outputs)
         naming = functional.cross_entropy(named, sequences, ignore_index=UNKNOWN, label_smoothing=0.02)
         return _structure_loss(maps, anatomy.long()) + _SEQUENCE_WEIGHT * naming
 

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from msviewer.anatomy.structures import LATERAL_VENTRICLES, Structure, mask_of
+from msviewer.inference.torch_device import autocast
 from msviewer.lesions.finder_input import NEIGHBOUR_MM, PIXEL_MM, finder_input
 from msviewer.scans.sequence import Sequence
 from msviewer.training.lesion import augment, painted_lesions
@@ -92,7 +93,8 @@ class FinderExamples:
         crowding = functional.interpolate(functional.avg_pool2d(crowding, 5, 1, 2), SIZE, mode="bilinear")
         weight = torch.ones_like(truth)
         weight[:, :1] = trust.view(-1, 1, 1, 1) / (1 + 5 * crowding)
-        logits = network(inputs.contiguous(memory_format=torch.channels_last))
+        with autocast():
+            logits = network(inputs.contiguous(memory_format=torch.channels_last)).float()
         outlines = (known_pixel_loss(logits, truth, weight) * _MAP_WEIGHTS.to(on)).sum()
         return outlines + _PEAK_WEIGHT * peak_loss(logits[:, :1], truth[:, :1], trust)
 
