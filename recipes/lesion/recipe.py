@@ -24,12 +24,12 @@ SITES_LEFT_OUT = ("ljubljana", "mslesseg")
 """Each goes whole into one fold, which then also shows how the model does at a site that it never saw."""
 
 SCHEDULE = {
-    "anatomy-base": (5000, 6e-3),
+    "anatomy-base": (7000, 6e-3),
     "anatomy-fold": (700, 3e-3),
-    "anatomy-final": (4000, 4e-3),
+    "anatomy-final": (6000, 4e-3),
     "finder-base": (3500, 6e-3),
-    "finder-fold": (6500, 5e-3),
-    "finder-final": (12000, 5e-3),
+    "finder-fold": (14000, 5e-3),
+    "finder-final": (24000, 5e-3),
 }
 """Steps and learning rate of each stage. A base knows no scored patient."""
 

@@ -44,9 +44,9 @@ _SHARES = {
     (_Kind.THIN, Sequence.FLAIR): 0.3,
     (_Kind.PICTURE, Sequence.FLAIR): 0.1,
     (_Kind.LESION_FREE, Sequence.FLAIR): 0.07,
-    (_Kind.THICK, Sequence.T2): 0.06,
-    (_Kind.THIN, Sequence.T2): 0.04,
-    (_Kind.PICTURE, Sequence.T2): 0.13,
+    (_Kind.THICK, Sequence.T2): 0.08,
+    (_Kind.THIN, Sequence.T2): 0.06,
+    (_Kind.PICTURE, Sequence.T2): 0.16,
     (_Kind.LESION_FREE, Sequence.T2): 0.03,
     (_Kind.PAINTED, None): 0.12,
 }

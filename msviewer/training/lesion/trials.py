@@ -22,7 +22,7 @@ from msviewer.training.lesion.augment import as_jpeg
 from msviewer.training.lesion.real_heads import healed, real_head
 from msviewer.training.tables import READ_COLUMNS, Row
 
-_PICTURES_PER_VOLUME = 12
+_PICTURES_PER_VOLUME = 24
 _SPOTS_PER_VOLUME = 8
 _NOISE_SHARE = 0.15
 
